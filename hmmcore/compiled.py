@@ -1,0 +1,45 @@
+"""The decorator that turns a function into a cached machine-code kernel."""
+
+import contextlib
+import functools
+import hashlib
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, release the GIL, and keep the machine code on disk where a folder is writable.
+
+    Of the fast-math flags only fused multiply-add is allowed: the others break NaN and infinity.
+    """
+    dispatcher = numba.njit(nogil=True, error_model="numpy", fastmath={"contract"})(function)
+    with contextlib.suppress(RuntimeError):  # no writable folder: compile in memory at each start
+        dispatcher._cache = _FolderCache(function)
+    return cast(Function, dispatcher)
+
+
+class _FolderCache(FunctionCache):
+    """numba watches only a kernel's own file, and would run a stale callee from another.
+
+    Kernels that call each other across files therefore share a folder named `kernels`, which is watched as a whole.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        folder = Path(inspect.getfile(function)).parent
+        self._neighbours = _digest(folder) if folder.name == "kernels" else ""
+
+    def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
+        return *super()._index_key(signature, codegen), self._neighbours
+
+
+@functools.cache
+def _digest(folder: Path) -> str:
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(folder.glob("*.py")))).hexdigest()

@@ -1,0 +1,198 @@
+"""The two forms that all input takes inside the package: numbers and symbols, in one or more sequences."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hmmcore.arrays import Bools, Floats, Ints
+from hmmcore.errors import DataError
+from hmmcore.limits import MAX_ALPHABET, MAX_NUMBERS, MAX_SYMBOLS, require_at_most
+
+MISSING = -1
+"""The code of a missing symbol."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dataset:
+    """Sequences joined end to end: sequence i is steps `bounds[i]` to `bounds[i + 1]`, and none is empty."""
+
+    bounds: Ints
+    name: str = ""
+    times: pd.Index | None = None
+    """The file's own time of each step; its name is the column's."""
+    ids: pd.Index | None = None
+    """The file's own label of each sequence; its name is the column's."""
+    notes: tuple[str, ...] = ()
+    """What the reader guessed or changed, in plain sentences."""
+    credit: str = ""
+
+    def __len__(self) -> int:
+        return int(self.bounds[-1])
+
+    @property
+    def n_sequences(self) -> int:
+        return len(self.bounds) - 1
+
+    def place(self, step: int) -> str:
+        """Where a step is, counted from 1, for a message."""
+        sequence = int(np.searchsorted(self.bounds, step, side="right")) - 1
+        row = f"row {step - self.bounds[sequence] + 1}"
+        return row if self.n_sequences == 1 else f"{row} of sequence {sequence + 1}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Series(Dataset):
+    """Numbers: `values` is (n,) or, for several columns, (n, d). NaN is a missing observation."""
+
+    values: Floats
+    columns: tuple[str, ...] = ()
+
+    @property
+    def sequences(self) -> list[Floats]:
+        return np.split(self.values, self.bounds[1:-1])
+
+    @property
+    def observed(self) -> Bools:
+        """A step with any column missing counts as missing."""
+        missing = np.isnan(self.values)
+        return ~missing if missing.ndim == 1 else ~missing.any(axis=1)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Symbols(Dataset):
+    """Labels, held as int16 positions in `alphabet`, or MISSING."""
+
+    codes: Ints
+    alphabet: tuple[Any, ...]
+
+    @property
+    def values(self) -> np.ndarray:
+        """The labels themselves, with None where missing."""
+        return np.fromiter([*self.alphabet, None], dtype=object)[self.codes]
+
+    @property
+    def sequences(self) -> list[np.ndarray]:
+        return np.split(self.values, self.bounds[1:-1])
+
+    @property
+    def observed(self) -> Bools:
+        return self.codes != MISSING
+
+
+def as_series(data: Any) -> Series:
+    """Accept one sequence of numbers, a list of sequences, a table of columns, or a dataset."""
+    if isinstance(data, Series):
+        return data
+    pieces = _sequences_of(data, MAX_NUMBERS, "numbers")
+    arrays = [_numbers(piece) for piece in pieces]
+    if len({array.shape[1:] for array in arrays}) > 1 or arrays[0].ndim > 2:
+        raise DataError("Each sequence must be a list of numbers, or a table with the same columns as the others.")
+    values = arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+    require_at_most(values.size, MAX_NUMBERS, "numbers")
+    if values.shape[1:] == (1,):
+        values = values[:, 0]
+    columns = tuple(map(str, data.columns)) if isinstance(data, pd.DataFrame) else ()
+    series = Series(values=np.ascontiguousarray(values), bounds=_bounds(pieces), columns=columns)
+    if np.isinf(values).any():
+        step = int(np.argwhere(np.isinf(values))[0, 0])
+        raise DataError(f"The value in {series.place(step)} is infinite. Use NaN for a missing value.")
+    return series
+
+
+def as_symbols(data: Any, alphabet: Iterable[Hashable] | None = None) -> Symbols:
+    """Accept a string, one sequence of labels, a list of sequences, or a dataset.
+
+    The alphabet is the sorted labels of the data, unless one is given.
+    """
+    if isinstance(data, Symbols):
+        if alphabet is None:
+            return data
+        codes, labels, context = data.codes, list(data.alphabet), vars(data)
+    else:
+        pieces = _sequences_of(data, MAX_SYMBOLS, "symbols")
+        codes, labels = _factorise(pieces)
+        context = {"bounds": _bounds(pieces)}
+    require_at_most(len(labels), MAX_ALPHABET, "distinct symbols")
+    if alphabet is None:
+        alphabet = sorted(labels, key=lambda label: (isinstance(label, str), label))
+    letters = tuple(map(_plain, alphabet))
+    require_at_most(len(letters), MAX_ALPHABET, "distinct symbols")
+    position = {letter: index for index, letter in enumerate(letters)}
+    if len(position) < len(letters):
+        raise DataError("The alphabet lists a symbol twice.")
+    for code, label in enumerate(labels):
+        if label not in position and (codes == code).any():
+            place = Dataset(bounds=context["bounds"]).place(int(np.argmax(codes == code)))
+            raise DataError(f"The symbol {label!r} in {place} is not in the alphabet.")
+    recode = np.array([*(position.get(label, MISSING) for label in labels), MISSING], dtype=np.int16)
+    return Symbols(**context | {"codes": recode[codes], "alphabet": letters})
+
+
+def _sequences_of(data: Any, limit: int, what: str) -> list[Any]:
+    if isinstance(data, Series | Symbols):
+        data = data.sequences
+    if not hasattr(data, "__len__") or isinstance(data, dict | set) or getattr(data, "ndim", 1) == 0:
+        raise DataError(f"Expected a sequence of {what}, not a {type(data).__name__}.")
+    is_sequence = lambda item: isinstance(item, list | tuple | range | np.ndarray | pd.Series | pd.DataFrame)
+    several = isinstance(data, list | tuple) and len(data) > 0 and is_sequence(data[0])
+    if several and not all(map(is_sequence, data)):
+        raise DataError("The data mix sequences and single values.")
+    pieces = [piece for piece in (data if several else [data]) if len(piece)]
+    if not pieces:
+        raise DataError("The data are empty.")
+    require_at_most(sum(map(len, pieces)), limit, what)
+    return pieces
+
+
+def _bounds(pieces: list[Any]) -> Ints:
+    return np.cumsum([0, *map(len, pieces)], dtype=np.int64)
+
+
+def _numbers(piece: Any) -> Floats:
+    if isinstance(piece, str):
+        raise DataError("Expected numbers, not text.")
+    cells = np.asarray(piece) if hasattr(piece, "shape") else np.array(piece, dtype=object)
+    if cells.dtype.kind in "mMc":
+        raise DataError(f"Expected real numbers, not values of type {cells.dtype}.")
+    try:
+        return (
+            np.where(pd.isna(cells), np.nan, cells).astype(float) if cells.dtype == object else np.asarray(cells, float)
+        )
+    except (TypeError, ValueError):
+        flat = pd.Series(cells.ravel(), dtype=object)
+        stray = int(np.argmax(pd.to_numeric(flat, errors="coerce").isna() & flat.notna()))
+        row = stray * len(cells) // cells.size + 1
+        raise DataError(f"Row {row} holds {str(flat[stray])!r}, which is not a number.") from None
+
+
+def _factorise(pieces: list[Any]) -> tuple[Ints, list[Any]]:
+    """Return the labels that occur, and each step's position among them."""
+    if isinstance(pieces[0], str):
+        return _factorise_whole(np.frombuffer(pieces[0].encode("utf-32-le", "surrogatepass"), np.int32), chr)
+    arrays = [np.asarray(piece) if hasattr(piece, "shape") else np.fromiter(piece, object) for piece in pieces]
+    if len({array.dtype.kind for array in arrays}) > 1:
+        arrays = [array.astype(object) for array in arrays]
+    if any(array.size != len(array) for array in arrays):
+        raise DataError("Symbols must be in one column. Give several sequences as a list.")
+    joined = arrays[0].ravel() if len(arrays) == 1 else np.concatenate([array.ravel() for array in arrays])
+    if joined.dtype.kind == "i" and joined.min() >= 0 and joined.max() < 1 << 20:
+        return _factorise_whole(joined, int)
+    codes, labels = pd.factorize(joined)
+    return codes, [_plain(label) for label in labels]
+
+
+def _factorise_whole(numbers: Ints, label_of: Any) -> tuple[Ints, list[Any]]:
+    """Small whole numbers need no hashing: a lookup table does it in one pass."""
+    present = np.zeros(int(numbers.max()) + 1, dtype=bool)
+    present[numbers] = True
+    require_at_most(int(present.sum()), MAX_ALPHABET, "distinct symbols")
+    return (np.cumsum(present) - 1).astype(np.int16)[numbers], [label_of(k) for k in np.flatnonzero(present)]
+
+
+def _plain(label: Any) -> Any:
+    """A label as a Python value; a whole number stays whole even if a gap made its column float."""
+    label = label.item() if isinstance(label, np.generic) else label
+    return int(label) if isinstance(label, float) and label.is_integer() else label

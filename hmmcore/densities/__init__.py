@@ -1,0 +1,1 @@
+"""Emission densities with no parametric family."""

@@ -1,0 +1,1 @@
+"""The exact quantities behind the teaching pages."""
