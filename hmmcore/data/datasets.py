@@ -1,7 +1,9 @@
 """The two forms that all input takes inside the package: numbers and symbols, in one or more sequences."""
 
+import hashlib
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,6 +30,8 @@ class Dataset:
     notes: tuple[str, ...] = ()
     """What the reader guessed or changed, in plain sentences."""
     credit: str = ""
+    columns: tuple[str, ...] = ()
+    """The names of the columns that the values came from."""
 
     def __len__(self) -> int:
         return int(self.bounds[-1])
@@ -48,7 +52,12 @@ class Series(Dataset):
     """Numbers: `values` is (n,) or, for several columns, (n, d). NaN is a missing observation."""
 
     values: Floats
-    columns: tuple[str, ...] = ()
+
+    @cached_property
+    def digest(self) -> str:
+        """The SHA-256 of the values and their split into sequences."""
+        values = np.where(np.isnan(self.values), np.nan, self.values)  # one bit pattern for every NaN
+        return _digest(repr(values.shape), self.bounds.astype("<i8"), values.astype("<f8", order="C", copy=False))
 
     @property
     def sequences(self) -> list[Floats]:
@@ -67,6 +76,11 @@ class Symbols(Dataset):
 
     codes: Ints
     alphabet: tuple[Any, ...]
+
+    @cached_property
+    def digest(self) -> str:
+        """The SHA-256 of the symbols and their split into sequences."""
+        return _digest(repr(self.alphabet), self.bounds.astype("<i8"), self.codes.astype("<i2"))
 
     @property
     def values(self) -> np.ndarray:
@@ -110,7 +124,8 @@ def as_symbols(data: Any, alphabet: Iterable[Hashable] | None = None) -> Symbols
     if isinstance(data, Symbols):
         if alphabet is None:
             return data
-        codes, labels, context = data.codes, list(data.alphabet), vars(data)
+        codes, labels = data.codes, list(data.alphabet)
+        context = {field.name: getattr(data, field.name) for field in fields(data)}
     else:
         pieces = _sequences_of(data, MAX_SYMBOLS, "symbols")
         codes, labels = _factorise(pieces)
@@ -129,6 +144,13 @@ def as_symbols(data: Any, alphabet: Iterable[Hashable] | None = None) -> Symbols
             raise DataError(f"The symbol {label!r} in {place} is not in the alphabet.")
     recode = np.array([*(position.get(label, MISSING) for label in labels), MISSING], dtype=np.int16)
     return Symbols(**context | {"codes": recode[codes], "alphabet": letters})
+
+
+def _digest(heading: str, *arrays: np.ndarray) -> str:
+    digest = hashlib.sha256(heading.encode())
+    for array in arrays:
+        digest.update(array.data)
+    return digest.hexdigest()
 
 
 def _sequences_of(data: Any, limit: int, what: str) -> list[Any]:
