@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -21,8 +22,27 @@ def kernel(function: Function) -> Function:
     """
     dispatcher = numba.njit(nogil=True, error_model="numpy", fastmath={"contract"})(function)
     with contextlib.suppress(RuntimeError):  # no writable folder: compile in memory at each start
-        dispatcher._cache = _FolderCache(function)
+        dispatcher._cache = _FolderCache(function)  # type: ignore[attr-defined]
     return cast(Function, dispatcher)
+
+
+def is_compiling() -> bool:
+    """Whether any thread is compiling a kernel now, as opposed to loading or running one."""
+    return _compilations.depth > 0
+
+
+class _Compilations(event.Listener):
+    depth = 0
+
+    def on_start(self, _: event.Event) -> None:
+        self.depth += 1
+
+    def on_end(self, _: event.Event) -> None:
+        self.depth -= 1
+
+
+_compilations = _Compilations()
+event.register("numba:compile", _compilations)
 
 
 class _FolderCache(FunctionCache):

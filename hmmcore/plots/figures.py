@@ -44,7 +44,7 @@ def numbers(values: ArrayLike, digits: int = 5) -> list[Any]:
     size = np.clip(np.where(finite, np.abs(array), 1.0), 1e-290, max(typical, 1e-290))
     unit = 10.0 ** (digits - 1 - np.floor(np.log10(size)))
     rounded = np.round(np.where(finite, array, 0.0) * unit) / unit
-    return np.where(finite, rounded.astype(object), None).tolist()
+    return np.where(finite, rounded, np.array(None)).tolist()
 
 
 def line(

@@ -1,0 +1,114 @@
+"""Charts of any selection path: the criterion, the staircase, and each model's error."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from hmmcore.arrays import Floats, Ints
+from hmmcore.plots.figures import BLUE, GREEN, GREY, ORANGE, PINK, RED, Figure, axis, dots, figure, line, numbers, plain
+from hmmcore.selection import SelectionPath
+
+MOST_POINTS = 250
+AXIS_TITLES = {"size": "basis size M", "n_states": "number of states K"}
+
+
+def constant_range(path: SelectionPath[Any]) -> tuple[float, float]:
+    """Constants from plain overfitting to plain underfitting, with every landmark inside."""
+    centre = path.default_constant or 1.0
+    named = [centre, *path.landmarks.values()]
+    low = max(min(centre / 5, *named, *path.breakpoints[:1]) / 1.5, min(named) / 300, path.lowest_constant)
+    return low, 1.5 * max(5 * centre, *named, *path.breakpoints[-1:])
+
+
+def criterion_figure(path: SelectionPath[Any], constant: float | None = None, x: str = "dimension") -> Figure:
+    """Contrast, penalty and their sum against the column `x`, with the minimum marked.
+
+    The contrast is measured from its lowest value. A trace's `meta` gives y = intercept + constant × slope.
+    """
+    constant = path.default_constant if constant is None else constant
+    table, rows, steps = path.table, drawn_rows(path, x), path.staircase.rows
+    places, shape = table[x].to_numpy(), table["shape"].to_numpy()
+    excess = table["contrast"].to_numpy() - table["contrast"].to_numpy()[rows].min()
+    labels = [plain(label) for label in table["label"].iloc[rows]]
+    curve: dict[str, Any] = {"text": labels, "hovertemplate": "%{text}: %{y:.4~g}"}
+    curve |= {"mode": "lines+markers"} if len(rows) <= 20 else {}
+    total, best = excess + constant * shape, [path.row(constant)]
+    traces = [
+        line(places[rows], excess[rows], "contrast", BLUE, width=2, **curve),
+        line(places[rows], constant * shape[rows], "penalty", ORANGE, width=2, **curve),
+        line(places[rows], total[rows], "sum", GREEN, width=3.5, **curve),
+        dots(places[best], total[best], "minimum", RED, size=13, hoverinfo="skip"),
+    ]
+    traces[1]["meta"] = {"intercept": [0] * len(rows), "slope": numbers(shape[rows], 7)}
+    traces[2]["meta"] = {"intercept": numbers(excess[rows], 7), "slope": numbers(shape[rows], 7)}
+    traces[3]["meta"] = {"intercept": numbers(excess[steps], 7), "slope": numbers(shape[steps], 7)}
+    traces[3]["meta"]["x"] = numbers(places[steps])
+    height = axis("above the lowest contrast", [0, 2.5 * (total[best[0]] or 1)], exponentformat="power")
+    return figure(traces, model_axis(path, x), height)
+
+
+def staircase_figure(path: SelectionPath[Any], x: str = "dimension") -> Figure:
+    """The selected model's `x` against the constant. Its largest drop marks the minimal penalty."""
+    low, high = constant_range(path)
+    inside = path.breakpoints[(path.breakpoints > low) & (path.breakpoints < high)]
+    constants = np.r_[low, inside, high] if len(inside) < 2 * MOST_POINTS else np.geomspace(low, high, 2 * MOST_POINTS)
+    heights = path.table[x].to_numpy()[path.staircase.row(constants)]
+    traces = [line(constants, heights, colour=BLUE, shape="hv", hovertemplate="from %{x:.3~g}: %{y}<extra></extra>")]
+    jump = path.calibrate("jump")
+    if jump.reliable and jump.minimal_constant > low:
+        around = path.table[x].to_numpy()[path.staircase.row(jump.minimal_constant * np.array([1 - 1e-9, 1]))]
+        traces.append(line([jump.minimal_constant] * 2, around, "largest jump", PINK, width=5, hoverinfo="skip"))
+    selected = model_axis(path, x) | {"title": {"text": AXIS_TITLES.get(x, x).replace("number of ", "")}}
+    return figure(traces, axis("penalty constant", [low, high], log=True), selected)
+
+
+def error_figure(
+    path: SelectionPath[Any], errors: Floats, name: str, x: str = "dimension", parts: Mapping[str, Floats] | None = None
+) -> Figure:
+    """Each model's true error, with the oracle starred, over the `parts` that it is the sum of."""
+    rows, places, best = drawn_rows(path, x), path.table[x].to_numpy(), [path.oracle(errors)]
+    traces = [
+        line(places[rows], part[rows], label, colour, width=2)
+        for (label, part), colour in zip((parts or {}).items(), (BLUE, ORANGE, GREY))
+    ]
+    traces.append(line(places[rows], errors[rows], "total" if parts else "", GREEN, width=3.5))
+    traces.append(dots(places[best], errors[best], "oracle", PINK, size=15, symbol="star"))
+    finite = errors[rows][np.isfinite(errors[rows]) & (errors[rows] > 0)]
+    limits = (
+        [finite.min() / (10 if parts else 2), min(finite.max() * 1.5, finite.min() * 1000)] if len(finite) else None
+    )
+    return figure(traces, model_axis(path, x), axis(name, limits, log=True))
+
+
+def held_out_figure(path: SelectionPath[Any], scores: Floats, x: str = "dimension") -> Figure:
+    """Each model's held-out score, as its gap to the best."""
+    rows, places, best = drawn_rows(path, x), path.table[x].to_numpy(), [path.oracle(scores)]
+    gaps = scores - scores[best]
+    traces = [
+        line(
+            places[rows], gaps[rows], "held out", GREEN, width=3, mode="lines+markers" if len(rows) <= 20 else "lines"
+        ),
+        dots(places[best], [0], "best", PINK, size=15, symbol="star"),
+    ]
+    finite = gaps[rows][np.isfinite(gaps[rows])]
+    top = 1.1 * min(finite.max(), 4 * np.quantile(finite, 0.6)) or 1.0
+    return figure(traces, model_axis(path, x), axis("gap to the best", [-0.06 * top, top], exponentformat="power"))
+
+
+def model_axis(path: SelectionPath[Any], x: str) -> dict[str, Any]:
+    places = path.table[x].to_numpy(float)
+    low, high, title = places.min(), places.max(), AXIS_TITLES.get(x, x)
+    if low > 0 and high > 150 * low:
+        return axis(title, [low / 1.2, high * 1.2], log=True)
+    margin = 0.04 * (high - low) or 0.5
+    return axis(title, [low - margin, high + margin], dtick=1 if 1 <= high - low <= 10 else None)
+
+
+def drawn_rows(path: SelectionPath[Any], x: str) -> Ints:
+    """The eligible rows in order of `x`, the best contrast for each, thinned on a log scale if there are many."""
+    table = path.table.reset_index(drop=True)
+    rows = table[table["eligible"]].sort_values([x, "contrast"]).drop_duplicates(x).index.to_numpy()
+    if len(rows) <= MOST_POINTS:
+        return rows
+    return rows[np.unique(np.geomspace(1, len(rows), MOST_POINTS).round().astype(int)) - 1]

@@ -1,0 +1,113 @@
+"""Slow work: run once for all visitors on a bounded pool, cached, with progress, and abandoned when nobody waits."""
+
+import functools
+import inspect
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any, TypeVar
+
+import streamlit as st
+from cachetools import TTLCache
+
+from hmmcore.compiled import is_compiling
+from hmmcore.warm_up import compile_all
+from pages.parts.fingerprints import fingerprint, footprint, name_result
+
+Result = TypeVar("Result")
+
+CACHE_BYTES = 500_000_000
+CACHE_SECONDS = 3600
+GRACE_SECONDS = 0.5
+"""A rerun with the same settings comes back for its job within this time."""
+
+_pool = ThreadPoolExecutor(8, thread_name_prefix="fit")
+_lock = threading.Lock()
+_running: dict[str, "_Job"] = {}
+_results: TTLCache[str, tuple[Any, int]] = TTLCache(CACHE_BYTES, CACHE_SECONDS, getsizeof=lambda entry: entry[1])
+
+
+def compute(label: str, function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Result:
+    """Return `function(*args, **kwargs)`, showing `label` and a progress bar if it takes long.
+
+    The function must depend on its arguments alone, and is given `progress=` if it takes it. The result is shared
+    between visitors, so never change it.
+    """
+    key = fingerprint((function, args, kwargs))
+    status = st.empty()
+    if st.session_state.get("cancelled") == key:
+        status.info("Cancelled. Change a setting, or start again.", icon=":material/cancel:")
+        st.button("Start again", on_click=st.session_state.pop, args=("cancelled", None))
+        st.stop()
+    with _lock:
+        if (entry := _results.get(key)) is not None:
+            _results[key] = entry  # in use, so it starts a new lease
+            return entry[0]
+        if key not in _running:
+            _running[key] = _Job(key, functools.partial(function, *args, **kwargs))
+        job = _running[key]
+        job.waiters += 1
+    try:
+        if not wait([job.future], timeout=0.4).done:
+            _show_progress(status, label, job)
+        return job.future.result()
+    finally:
+        with _lock:
+            job.waiters -= 1
+            job.left_at = time.monotonic()
+
+
+@functools.cache
+def compile_in_background() -> None:
+    """Once the first page is up, get the other pages' kernels ready."""
+    threading.Thread(target=compile_all, name="warm-up", daemon=True).start()
+
+
+class _Abandoned(Exception):
+    pass
+
+
+class _Job:
+    def __init__(self, key: str, call: "functools.partial[Any]") -> None:
+        self.key = key
+        self.share = 0.0
+        self.waiters = 0
+        self.left_at = time.monotonic()
+        self.future: Future[Any] = _pool.submit(self._run, call)
+
+    def _run(self, call: "functools.partial[Any]") -> Any:
+        try:
+            self._report(0.0)
+            result = call(progress=self._report) if "progress" in inspect.signature(call).parameters else call()
+            name_result(result, self.key)
+            size = min(footprint(result) + 20_000, CACHE_BYTES // 2)
+            with _lock:
+                _results[self.key] = result, size
+            return result
+        finally:
+            with _lock:
+                self._forget()
+
+    def _report(self, share: float) -> None:
+        self.share = min(max(share, 0.0), 1.0)
+        with _lock:
+            if not self.waiters and time.monotonic() - self.left_at > GRACE_SECONDS:
+                self._forget()
+                raise _Abandoned
+
+    def _forget(self) -> None:
+        if _running.get(self.key) is self:
+            del _running[self.key]
+
+
+def _show_progress(status: Any, label: str, job: _Job) -> None:
+    """Each redraw is also Streamlit's chance to stop this script, when a setting changes or the visitor leaves."""
+    with status.container(horizontal=True, vertical_alignment="center"):
+        bar = st.empty()
+        st.button("Cancel", key=f"cancel:{job.key}", on_click=st.session_state.update, args=({"cancelled": job.key},))
+    started = time.monotonic()
+    while not wait([job.future], timeout=0.15).done:
+        compiling = " Compiling for this machine, which happens only once." if is_compiling() else ""
+        bar.progress(job.share, text=f"{label}… {time.monotonic() - started:.0f} s.{compiling}")
+    status.empty()

@@ -1,0 +1,64 @@
+"""Settings that live in the page's address, so that a link restores them, and that survive a change of page."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from hmmcore import SelectionPath
+
+Value = TypeVar("Value")
+
+
+def linked(key: str) -> dict[str, Any]:
+    """Arguments for any widget: `st.slider("n", 10, 100, **linked("n"))`. Pages that share a key share the value."""
+    return {"key": key, "bind": "query-params", "persist_state": "session"}
+
+
+def recall(name: str, parse: Callable[[str], Value]) -> Value | None:
+    """A setting with no widget of its own: this visit's value, or else the link's. A malformed link gives None."""
+    slot = f"setting:{name}"
+    if slot not in st.session_state:
+        st.session_state[slot] = st.query_params.get(name)
+    text = st.session_state[slot]
+    try:
+        value = None if text is None else parse(text)
+    except (ValueError, LookupError, TypeError, OverflowError):
+        value = text = None
+    remember(name, text)
+    return value
+
+
+def remember(name: str, text: str | None, *, in_link: bool = True) -> None:
+    st.session_state[f"setting:{name}"] = text
+    if text is None or not in_link:
+        st.query_params.pop(name, None)
+    elif st.query_params.get(name) != text:
+        st.query_params[name] = text
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What an Explore page leaves for /inspect and /calibrate."""
+
+    method: str
+    """One of "densities", "states" and "trees"."""
+    path: SelectionPath[Any]
+    constant: float
+    data: Any
+    fit: Callable[..., SelectionPath[Any]]
+    """The method's function with the page's options bound: `fit(other_data)` repeats the analysis."""
+    truth: Any = None
+
+
+def publish(fit: Fit) -> None:
+    fits = st.session_state.setdefault("fits", {})
+    fits.pop(fit.method, None)
+    fits[fit.method] = fit
+
+
+def latest_fit(*methods: str) -> Fit | None:
+    """The most recent fit by any of these methods."""
+    fits = st.session_state.get("fits", {})
+    return next((fit for fit in reversed(fits.values()) if fit.method in methods), None)

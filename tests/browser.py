@@ -1,0 +1,119 @@
+"""Drive the real app in Chromium."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+IDLE = """() => document.querySelector('[data-test-script-state="notRunning"]') && document.querySelector("h1")
+  && [...document.querySelectorAll(".dial-plot")].every((plot) => !plot.offsetWidth || plot.querySelector(".main-svg"))
+  && [...document.querySelectorAll('[class*="st-key-board-"]')].every((board) => board.querySelector(".dial"))"""
+
+
+def chromium_path():
+    names = os.environ.get("CHROMIUM"), "chromium", "chromium-browser", "google-chrome", "chrome"
+    return next(filter(None, map(shutil.which, filter(None, names))), None)
+
+
+@contextmanager
+def launched_browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
+
+
+@contextmanager
+def running_app(command=(sys.executable, "-m", "streamlit", "run", "app.py"), cwd=ROOT, env=None):
+    """Yield the address and the process of a server on a free loopback port."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    flags = [f"--server.port={port}", "--server.headless=true"]
+    server = subprocess.Popen([*command, *flags], cwd=cwd, env=env, stdout=subprocess.DEVNULL)
+    try:
+        for _ in range(600):
+            assert server.poll() is None, "the app did not start"
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                break
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}", server
+    finally:
+        server.kill()
+        server.wait()
+
+
+class Visitor:
+    """One person's browser. `page` is Playwright's."""
+
+    def __init__(self, browser, address, width=1366, height=768, theme="light"):
+        self.address, self.faults = address, []
+        self.page = browser.new_page(viewport={"width": width, "height": height}, color_scheme=theme)
+        self.page.set_default_timeout(120_000)
+        self.page.on("pageerror", lambda error: self.faults.append(f"script error: {error}"))
+        self.page.on("request", self._check_request)
+
+    def _check_request(self, request):
+        if not request.url.startswith((self.address, "blob:", "data:")):
+            self.faults.append(f"asked for {request.url}")
+
+    def open(self, path):
+        self.page.goto(self.address + path)
+        return self.settle()
+
+    def settle(self):
+        """Wait until the script has run and the charts are drawn."""
+        for _ in range(2):
+            self.page.wait_for_timeout(250)
+            self.page.wait_for_function(IDLE)
+        for exception in self.page.get_by_test_id("stException").all():
+            self.faults.append(f"traceback at {self.page.url}: {exception.inner_text()}")
+        return self
+
+    def choose(self, label, option):
+        """Pick an option of a select box."""
+        self.page.get_by_test_id("stSelectbox").filter(has_text=label).first.locator("input").click()
+        self.page.get_by_role("option", name=option).first.click()
+        return self.settle()
+
+    def drag(self, share, label="Penalty constant", release=True):
+        """Drag a slider from its middle to a share of its length."""
+        slider = self.page.locator(f'.dial input[type=range][aria-label="{label}"]').first
+        slider.scroll_into_view_if_needed()
+        box = slider.bounding_box()
+        height = box["y"] + box["height"] / 2
+        self.page.mouse.move(box["x"] + box["width"] / 2, height)
+        self.page.mouse.down()
+        self.page.mouse.move(box["x"] + share * box["width"], height, steps=12)
+        if release:
+            self.page.mouse.up()
+        return self.settle()
+
+    def type_constant(self, text):
+        field = self.page.get_by_label("Type a constant").first
+        field.fill(str(text))
+        field.press("Enter")
+        return self.settle()
+
+    @property
+    def sentence(self):
+        return self.page.locator(".dial-sentence").first.inner_text()
+
+    @property
+    def text(self):
+        return self.page.get_by_test_id("stMain").inner_text()
+
+    def drawing(self, title):
+        """The SVG paths of one chart, to tell whether it moved."""
+        chart = self.page.locator(f'.dial-chart[aria-label*="{title}"]').first
+        return chart.evaluate("(c) => [...c.querySelectorAll('.plot path')].map((p) => p.outerHTML).join()")
+
+    def leave(self):
+        self.page.close()
+        return self.faults

@@ -1,0 +1,36 @@
+"""A running app and a browser, for the tests in tests/app."""
+
+import os
+
+import pytest
+
+from tests.browser import Visitor, chromium_path, launched_browser, running_app
+
+
+@pytest.fixture(scope="session")
+def address():
+    with running_app() as (address, _):
+        yield address
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if chromium_path() is None:
+        message = "Browser tests need Chromium or Chrome on PATH, or its path in the CHROMIUM variable."
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(message)
+    with launched_browser() as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(browser, address):
+    """visit("/densities?n=500") opens the page in a new browser profile, and waits until it is drawn."""
+    visitors = []
+
+    def open_page(path, **options):
+        visitors.append(Visitor(browser, address, **options))
+        return visitors[-1].open(path)
+
+    yield open_page
+    faults = [fault for visitor in visitors for fault in visitor.leave()]
+    assert not faults
