@@ -2,5 +2,6 @@
 
 from hmmcore.selection.calibration import Calibration
 from hmmcore.selection.path import SelectionPath
+from hmmcore.selection.study import Study, run_study
 
-__all__ = ["Calibration", "SelectionPath"]
+__all__ = ["Calibration", "SelectionPath", "Study", "run_study"]

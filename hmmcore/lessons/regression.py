@@ -1,0 +1,186 @@
+"""Gaussian regression by projection: minimise ‖y − Π_D y‖² + constant × σ²·D."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hmmcore.arrays import Floats, Ints
+from hmmcore.data.datasets import as_series
+from hmmcore.errors import DataError, require_choice, require_whole
+from hmmcore.lessons.curves import Curve, require_sigma
+from hmmcore.lessons.subspaces import BestSubsets, Nested, Steps, Subspaces
+from hmmcore.limits import require_at_most
+from hmmcore.selection.path import SelectionPath
+from hmmcore.work import Progress, stage
+
+BASES = ("polynomial", "fourier", "piecewise")
+PENALTIES = ("dimension", "logarithmic")
+MAX_DIMENSION = 2000
+MAX_POINTS_TIMES_DIMENSION = 50_000_000
+USUAL_DIMENSION = 100
+ROUNDING = 1e-13
+
+
+class RegressionPath(SelectionPath[Curve]):
+    """`x` and `y` are the complete pairs by increasing x, and `sigma` is the noise level, given or estimated."""
+
+    contrast_name = "residual sum of squares"
+    shape_name = "σ²·D"
+    risk_name = "mean squared error"
+    held_out_name = "leave-one-out mean squared error"
+
+    def __init__(self, spaces: Subspaces, y: Floats, sigma: float | None, penalty: str, notes: list[str]) -> None:
+        self.spaces, self.x, self.y = spaces, spaces.x, y
+        # Every model but a subset holds the constants, and centring spares them the rounding of a large offset.
+        self._offset = 0.0 if isinstance(spaces, BestSubsets) else float(y.mean())
+        dimensions, residuals = spaces.dimensions, spaces.residuals(y - self._offset)
+        if sigma is None:
+            sigma, note = self._estimate_sigma(residuals)
+            notes = [*notes, note]
+        self.sigma = sigma
+        shape, landmarks = sigma**2 * dimensions, {"minimal": 1.0, "AIC": 2.0, "BIC": float(np.log(len(y)))}
+        if penalty == "logarithmic":
+            shape, landmarks = shape * (2.5 + np.log(dimensions[-1] / dimensions)), {}
+            self.shape_name = "σ²·D·(2.5 + ln(N/D))"
+        columns = {"label": spaces.labels, "dimension": dimensions, "contrast": residuals, "shape": shape}
+        table = pd.DataFrame(columns | {"eligible": True})
+        super().__init__(table, default_constant=2.0, landmarks=landmarks, notes=notes)
+
+    def fitted(self, row: int) -> Floats:
+        """One model's fit at `x`."""
+        return self._offset + self.spaces.project(self.y - self._offset, row)
+
+    def model(self, row: int) -> Curve:
+        return Curve(_FittedFunction(self, row), self.sigma, self.x)
+
+    def risks(self, truth: Curve) -> Floats:
+        """‖f̂ − f‖²/n over the points x."""
+        return self.spaces.errors(self.y - self._offset, truth.predict(self.x) - self._offset) / len(self.x)
+
+    def verdicts(self, truth: Curve) -> Ints | None:
+        """The true model is the smallest that holds the function exactly, if any does."""
+        signal, dimensions = truth.predict(self.x), self.spaces.dimensions
+        biases = self.spaces.residuals(signal - signal.mean())
+        exact = (biases <= ROUNDING**2 * (signal @ signal)) & (dimensions < len(signal))
+        if isinstance(self.spaces, BestSubsets) or not exact.any():
+            return None
+        excess = dimensions - dimensions[exact].min()
+        # Some high degree matches any smooth function to rounding, but it gets there gradually.
+        if (biases[excess < 0] < 1e-12 * signal.var() * len(signal)).any():
+            return None
+        return np.where(exact, np.sign(excess), -1)
+
+    def held_out(self, progress: Progress | None = None) -> Floats:
+        """The mean of (residual/(1 − leverage))², or NaN if a model cannot do without one of the points.
+
+        The noise is independent here, so single points are left out: a block would test extrapolation instead.
+        """
+        scores, report = np.full(len(self.table), np.nan), stage(progress)
+        for row in range(len(scores)):
+            report(row / len(scores))
+            freedom = 1 - self.spaces.leverages(row)
+            if freedom.min() > 1e-9:
+                scores[row] = np.mean(((self.y - self.fitted(row)) / freedom) ** 2)
+        return scores
+
+    def _estimate_sigma(self, residuals: Floats) -> tuple[float, str]:
+        """σ² = RSS/(n − D) in the largest model that leaves half the degrees of freedom, or else in the smallest."""
+        n, dimensions = len(self.y), self.spaces.dimensions
+        if isinstance(self.spaces, BestSubsets) and dimensions[-1] > n / 2:
+            # Keeping the largest coefficients flatters the residuals; the median one is noise if the signal is sparse.
+            sigma, source = np.median(np.abs(self.spaces.vectors @ self.y)) / 0.6745, "the median coefficient"
+        else:
+            row = int(np.argmax(np.where(dimensions <= n / 2, dimensions, -dimensions)))
+            if dimensions[row] >= n:
+                raise DataError("Every model fits the data exactly, so σ cannot be estimated. Give sigma.")
+            sigma = np.sqrt(residuals[row] / (n - dimensions[row]))
+            source = f"the residuals of {self.spaces.labels[row]}"
+        floor = ROUNDING * (np.abs(self.y - self._offset).max() + 0.01 * abs(self._offset)) or 1.0
+        if sigma < floor:
+            return float(floor), "The data show no noise, so σ is set to the size of rounding errors."
+        return float(sigma), f"σ is estimated as {sigma:.4g}, from {source}."
+
+
+@dataclass(frozen=True, eq=False)
+class _FittedFunction:
+    path: RegressionPath
+    row: int
+
+    def __call__(self, points: Floats) -> Floats:
+        # At the data the projection is exact, even at degrees where the polynomial is wild in between.
+        path = self.path
+        nearest = np.searchsorted(path.x, points).clip(max=len(path.x) - 1)
+        values, new = path.fitted(self.row)[nearest], path.x[nearest] != points
+        values[new] = path._offset + path.spaces.extend(path.y - path._offset, self.row, points[new])
+        return values
+
+
+def fit_regressions(
+    x: Any,
+    y: Any = None,
+    basis: str = "polynomial",
+    sigma: float | None = None,
+    dimensions: Iterable[int] | None = None,
+    *,
+    subsets: bool = False,
+    penalty: str = "dimension",
+    progress: Progress | None = None,
+) -> RegressionPath:
+    """Project y on a subspace of each dimension D. The constant 2 is Mallows' C_p, which is AIC with σ known.
+
+    Without y, x is a table of both columns. With `subsets`, the models are all the subsets of the first
+    N = max(dimensions) orthonormal basis vectors; so many need the "logarithmic" penalty σ²·D·(2.5 + ln(N/D)).
+    """
+    require_choice("basis", basis, BASES[:2] if subsets else BASES)
+    require_choice("penalty", penalty, PENALTIES)
+    if sigma is not None:
+        require_sigma(sigma)
+    points, values, notes = _complete_pairs(x, y)
+    asked = _checked_dimensions(dimensions, points)
+    if basis == "piecewise":
+        spaces: Subspaces = Steps(points, asked)
+    else:
+        spaces = (BestSubsets if subsets else Nested)(points, basis, asked, progress)
+        if len(spaces.dimensions) < len(asked):
+            notes.append(f"These x values allow no dimension above {spaces.dimensions[-1]}.")
+    return RegressionPath(spaces, values, sigma, penalty, notes)
+
+
+def _complete_pairs(x: Any, y: Any) -> tuple[Floats, Floats, list[str]]:
+    if y is None:
+        pairs = as_series(x).values
+        if pairs.shape[1:] != (2,):
+            raise DataError("Give x and y, or one table with exactly those two columns.")
+    else:
+        columns = as_series(x).values, as_series(y).values
+        if columns[0].ndim > 1 or columns[0].shape != columns[1].shape:
+            shapes = " and ".join(" × ".join(map(str, column.shape)) for column in columns)
+            raise DataError(f"x and y must be single columns of the same length, not {shapes}.")
+        pairs = np.column_stack(columns)
+    complete = pairs[~np.isnan(pairs).any(axis=1)]
+    if len(complete) < 3:
+        raise DataError(f"Regression needs at least 3 rows with both x and y, and there are {len(complete)}.")
+    if np.abs(complete).max() > 1e150:
+        raise DataError("Values above 1e150 in size cannot be squared. Rescale the data.")
+    points, values = np.ascontiguousarray(complete[np.argsort(complete[:, 0], kind="stable")].T)
+    if points[0] == points[-1]:
+        raise DataError(f"Every x is {points[0]:g}, so there is no curve to fit.")
+    dropped = len(pairs) - len(complete)
+    return points, values, [f"Rows left out for a missing x or y: {dropped:,}."] if dropped else []
+
+
+def _checked_dimensions(dimensions: Iterable[int] | None, x: Floats) -> Ints:
+    if dimensions is None:
+        distinct = 1 + np.count_nonzero(np.diff(x))
+        largest = min(USUAL_DIMENSION, max(len(x) // 2, 2), distinct, MAX_POINTS_TIMES_DIMENSION // len(x))
+        return np.arange(1, largest + 1)
+    listed = list(islice(dimensions, MAX_DIMENSION + 1)) if isinstance(dimensions, Iterable) else []
+    if not listed:
+        raise DataError("dimensions must list at least one dimension, such as range(1, 31).")
+    asked = np.unique([require_whole("Each dimension", each, 1, MAX_DIMENSION) for each in listed])
+    require_at_most(len(x) * int(asked[-1]), MAX_POINTS_TIMES_DIMENSION, "points × largest dimension")
+    return asked
