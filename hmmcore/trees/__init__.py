@@ -1,1 +1,23 @@
-"""Context trees."""
+"""Context trees: the exact penalised path, its rivals, and a real code."""
+
+from hmmcore.trees.coding import compress, ctw_symbol_bits, decompress
+from hmmcore.trees.pruning import context_algorithm
+from hmmcore.trees.paths import ChainPath, TreePath, fit_context_trees, fit_markov_chains
+from hmmcore.trees.presets import TREE_PRESETS
+from hmmcore.trees.tree import ContextTree
+from hmmcore.trees.weighting import bayesian_context_trees, ctw_code_length
+
+__all__ = [
+    "TREE_PRESETS",
+    "ChainPath",
+    "ContextTree",
+    "TreePath",
+    "bayesian_context_trees",
+    "compress",
+    "context_algorithm",
+    "ctw_code_length",
+    "ctw_symbol_bits",
+    "decompress",
+    "fit_context_trees",
+    "fit_markov_chains",
+]

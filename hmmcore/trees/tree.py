@@ -1,0 +1,202 @@
+"""A variable-length Markov chain: a complete suffix dictionary, and a next-symbol law for each context."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from hmmcore.arrays import Floats
+from hmmcore.data.datasets import MISSING, Symbols
+from hmmcore.errors import DataError, require_whole
+from hmmcore.limits import MAX_SYMBOLS, require_at_most
+from hmmcore.saving import Saveable
+from hmmcore.trees.dictionary import checked_alphabet, checked_laws, read_dictionary, spell
+from hmmcore.trees.kernels import walking
+from hmmcore.trees.pasts import Sample
+from hmmcore.trees.stationary import Stationary
+from hmmcore.trees.trie import MAX_CELLS, Trie, Word
+from hmmcore.work import Progress, stage
+
+BLOCK = 1 << 18
+MAX_SQUARE_STATES = 5000
+
+Context = tuple[Any, ...]
+
+
+class MarkovChain(NamedTuple):
+    """`laws[i, a]` is the probability of symbol a after `pasts[i]`, whose oldest symbol comes first."""
+
+    pasts: list[Context]
+    laws: Floats
+
+    @property
+    def transition(self) -> Floats:
+        """The square matrix from each past to the next."""
+        states, m = self.laws.shape
+        require_at_most(states, MAX_SQUARE_STATES, "states in a square matrix")
+        matrix = np.zeros((states, states))
+        past, symbol = np.indices((states, m))
+        np.add.at(matrix, (past, (past * m + symbol) % states), self.laws)
+        return matrix
+
+
+class ContextTree(Saveable, kind="tree"):
+    """`laws` maps each context, oldest symbol first, to the next symbol's law in the order of `alphabet`.
+
+    A context is a tuple of labels, or a string: one character per symbol, or symbols separated by spaces.
+    Every past must end with exactly one context; "" alone gives independent symbols.
+    """
+
+    counts: Floats | None = None
+    """For a fitted tree, N(s, a) at each node of `trie`."""
+
+    def __init__(self, laws: Mapping[Any, ArrayLike], alphabet: Iterable[Hashable]) -> None:
+        self.alphabet = checked_alphabet(alphabet)
+        self.trie, self._laws = read_dictionary(laws, self.alphabet)
+        self._has_inner_laws = not len(self.trie.inner)
+
+    @classmethod
+    def from_nodes(cls, alphabet: tuple[Any, ...], trie: Trie, laws: Floats, counts: Floats | None) -> Self:
+        """A tree with a law at every node. Those of inner nodes serve pasts too short to reach a leaf."""
+        tree = cls.__new__(cls)
+        tree.alphabet, tree.trie, tree._laws, tree.counts, tree._has_inner_laws = alphabet, trie, laws, counts, True
+        return tree
+
+    @classmethod
+    def from_counts(cls, alphabet: tuple[Any, ...], trie: Trie, counts: Floats) -> Self:
+        return cls.from_nodes(alphabet, trie, trie.laws(counts), counts)
+
+    @cached_property
+    def contexts(self) -> list[Context]:
+        """The leaves, as tuples of labels, oldest symbol first."""
+        words = self.trie.words()
+        return [self.labels(words[leaf]) for leaf in self.trie.leaves.tolist()]
+
+    @property
+    def laws(self) -> Floats:
+        """The next symbol's law after each of `contexts`."""
+        return self._laws[self.trie.leaves]
+
+    @property
+    def n_leaves(self) -> int:
+        return len(self.trie) - len(self.trie.inner)
+
+    @property
+    def depth(self) -> int:
+        return int(self.trie.depths.max())
+
+    @property
+    def dimension(self) -> int:
+        return self.n_leaves * (len(self.alphabet) - 1)
+
+    @cached_property
+    def node_laws(self) -> Floats:
+        """A law at every node. A tree given by its leaves takes the others from its stationary law."""
+        if self._has_inner_laws:
+            return self._laws
+        laws = self._laws.copy()
+        laws[self.trie.inner] = self.trie.laws(self.stationary.masses(self.trie), prior=0.0)[self.trie.inner]
+        return laws
+
+    @cached_property
+    def stationary(self) -> Stationary:
+        return Stationary.of(self.trie, self._laws)
+
+    @property
+    def entropy_rate(self) -> float:
+        """Σ π(s)·H(p(·|s)) over the contexts, in bits per symbol."""
+        return self.stationary.entropy_rate
+
+    def labels(self, word: Word) -> Context:
+        return tuple([self.alphabet[symbol] for symbol in reversed(word)])
+
+    def predict(self, past: Sequence[Any] = ()) -> Floats:
+        """The next symbol's law, in the order of `alphabet`, after a past given oldest symbol first."""
+        codes = Sample.of(past, self.alphabet, None).codes if len(past) else np.empty(0, int)
+        node = self.trie.find(map(int, codes[::-1]))
+        return (self.node_laws if self.trie.first_child[node] else self._laws)[node].copy()
+
+    def symbol_bits(self, data: Any, progress: Progress | None = None) -> Floats:
+        """−log₂ p(symbol | its past) at each step: NaN where it is missing, and infinite where it is impossible."""
+        sample, report = Sample.of(data, self.alphabet, None), stage(progress)
+        with np.errstate(divide="ignore"):
+            costs = np.log2(1 / self.node_laws)
+        bits = np.full(len(sample.codes), np.nan)
+        for start in range(0, len(bits), BLOCK):
+            report(start / len(bits))
+            positions = start + np.flatnonzero(sample.scored[start : start + BLOCK])
+            nodes = walking.nodes_at(sample.codes, positions, self.trie.first_child)
+            bits[positions] = costs[nodes, sample.codes[positions]]
+        return np.delete(bits, sample.separators)
+
+    def log_likelihood(self, data: Any, progress: Progress | None = None) -> float:
+        """Σ ln p(symbol | its past) over every observed symbol, in nats."""
+        return -float(np.nansum(self.symbol_bits(data, progress)) * np.log(2))
+
+    def simulate(self, n: int, seed: int = 0, progress: Progress | None = None) -> Symbols:
+        """n symbols. A larger n extends the same sample."""
+        n = require_whole("n", n, 1, MAX_SYMBOLS)
+        rng, report = np.random.default_rng(require_whole("The seed", seed, 0, 2**128)), stage(progress)
+        cumulative = np.cumsum(self.node_laws, axis=1)
+        cumulative /= cumulative[:, -1:]
+        codes = np.full(n + 1, MISSING, np.int16)
+        for start in range(0, n, BLOCK):
+            report(start / n)
+            walking.draw(codes, start + 1, rng.random(min(BLOCK, n - start)), self.trie.first_child, cumulative)
+        return Symbols(codes=codes[1:], alphabet=self.alphabet, bounds=np.array([0, n]))
+
+    def to_markov_chain(self) -> MarkovChain:
+        """The same source as a chain of order `depth`, with one row for each of the m^depth pasts."""
+        m, depth = len(self.alphabet), self.depth
+        if depth * m**depth > MAX_CELLS or m ** (depth + 1) > MAX_CELLS:
+            raise DataError(f"A chain of order {depth} on {m} symbols has {m}^{depth} pasts: too many to list.")
+        nodes = np.zeros(1, np.int64)
+        pasts: list[Context] = [()]
+        for _ in range(depth):
+            first = self.trie.first_child[nodes]
+            nodes = np.where(first > 0, first + np.arange(m)[:, None], nodes).ravel()
+            pasts = [(label, *past) for label in self.alphabet for past in pasts]
+        return MarkovChain(pasts, self._laws[nodes])
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row for each context: its spelling, depth, count if fitted, and next-symbol law."""
+        leaves = self.trie.leaves
+        columns: dict[str, Any] = {
+            "context": [spell(context, self.alphabet) for context in self.contexts],
+            "depth": self.trie.depths[leaves],
+        }
+        if self.counts is not None:
+            columns["count"] = self.counts[leaves].sum(axis=1).astype(np.int64)
+        laws = pd.DataFrame(self.laws, columns=[f"P({spell([label], self.alphabet)})" for label in self.alphabet])
+        return pd.concat([pd.DataFrame(columns), laws], axis=1)
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = {"alphabet": list(self.alphabet), "inner": self.trie.inner.tolist(), "laws": self.node_laws.tolist()}
+        return fields if self.counts is None else fields | {"counts": self.counts.astype(np.int64).tolist()}
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> Self:
+        alphabet = checked_alphabet(fields["alphabet"])
+        m, inner = len(alphabet), np.array(fields["inner"], dtype=np.int64)
+        exists = (inner >= 0) & (inner <= m * np.arange(len(inner)))
+        if inner.tolist() != fields["inner"] or not exists.all() or len(np.unique(inner)) != inner.size:
+            raise DataError("This saved tree is damaged: its inner nodes do not form a tree.")
+        trie, laws = Trie(m, inner), np.array(fields["laws"], dtype=float)
+        counts = np.array(fields["counts"], dtype=float) if "counts" in fields else None
+        if laws.shape != (len(trie), m) or (counts is not None and counts.shape != laws.shape):
+            raise DataError(f"This saved tree is damaged: it needs {len(trie):,} laws of {m} probabilities.")
+        if counts is not None and not ((counts >= 0) & (counts < 2**53)).all():
+            raise DataError("This saved tree is damaged: a count is negative or not finite.")
+        return cls.from_nodes(alphabet, trie, checked_laws(laws, lambda node: f"node {node}"), counts)
+
+    def __repr__(self) -> str:
+        return (
+            f"<{type(self).__name__} on {len(self.alphabet)} symbols: {leaf_count(self.n_leaves)}, depth {self.depth}>"
+        )
+
+
+def leaf_count(leaves: int) -> str:
+    return "1 leaf" if leaves == 1 else f"{leaves:,} leaves"
