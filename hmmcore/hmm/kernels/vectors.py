@@ -1,0 +1,170 @@
+"""One value per state, held in a SIMD register.
+
+The recursions are chains of tiny matrix products, which LLVM will not vectorise by itself. So the states are padded to
+one of a few widths, and a kernel learns the width at compile time from the length of a tuple, `lanes`. Inside kernels,
+vectors add, subtract and multiply with each other and with numbers.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+WIDTHS = (2, 4, 6, 8, 20)
+Lanes = tuple[int, ...]
+Operation = Callable[[Any, Any, Any], Any]
+
+
+def width_for(n_states: int) -> int:
+    return next(width for width in WIDTHS if width >= n_states)
+
+
+class Vector(types.Type):
+    def __init__(self, width: int) -> None:
+        self.width = width
+        super().__init__(name=f"Vector({width})")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        super().__init__(manager, vector, ir.VectorType(ir.DoubleType(), vector.width))
+
+
+def _add(builder: Any, a: Any, b: Any) -> Any:
+    return builder.fadd(a, b, flags=["contract"])
+
+
+def _subtract(builder: Any, a: Any, b: Any) -> Any:
+    return builder.fsub(a, b, flags=["contract"])
+
+
+def _multiply(builder: Any, a: Any, b: Any) -> Any:
+    return builder.fmul(a, b, flags=["contract"])
+
+
+def _larger(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+def _in_pairs(builder: Any, operation: Operation, terms: list[Any]) -> Any:
+    """Reduce as a balanced tree, whose latency is logarithmic."""
+    if len(terms) == 1:
+        return terms[0]
+    halves = terms[: len(terms) // 2], terms[len(terms) // 2 :]
+    return operation(builder, *(_in_pairs(builder, operation, half) for half in halves))
+
+
+def _entries(builder: Any, vector: Any) -> list[Any]:
+    return [builder.extract_element(vector, cgutils.int32_t(lane)) for lane in range(vector.type.count)]
+
+
+def _repeated(builder: Any, number: Any, width: int) -> Any:
+    vector = builder.insert_element(ir.VectorType(number.type, width)(None), number, cgutils.int32_t(0))
+    return builder.shuffle_vector(vector, vector, ir.VectorType(cgutils.int32_t, width)(None))
+
+
+def _address(context: Any, builder: Any, kind: Any, matrix: Any, index: Any, width: int) -> Any:
+    data = context.make_array(kind)(context, builder, matrix).data
+    start = builder.gep(data, [builder.mul(index, index.type(width))])
+    return builder.bitcast(start, ir.VectorType(ir.DoubleType(), width).as_pointer())
+
+
+@intrinsic
+def row(_: Any, matrix: Any, index: Any, lanes: Any) -> Any:
+    """matrix[index], for a contiguous matrix as wide as `lanes`."""
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, matrix, args[0], args[1], len(lanes)), align=8)
+
+    return Vector(len(lanes))(matrix, types.intp, lanes), build
+
+
+@intrinsic
+def put(_: Any, matrix: Any, index: Any, vector: Any) -> Any:
+    """matrix[index] = vector."""
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> None:
+        builder.store(args[2], _address(context, builder, matrix, args[0], args[1], vector.width), align=8)
+
+    return types.none(matrix, types.intp, vector), build
+
+
+@intrinsic
+def filled(_: Any, number: Any, lanes: Any) -> Any:
+    return Vector(len(lanes))(types.float64, lanes), lambda _, builder, __, args: _repeated(
+        builder, args[0], len(lanes)
+    )
+
+
+@intrinsic
+def shifted_into_exponent(_: Any, vector: Any) -> Any:
+    """The floats whose exponent fields are the low bits of each entry."""
+
+    def build(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        whole = ir.VectorType(ir.IntType(64), vector.width)
+        return builder.bitcast(builder.shl(builder.bitcast(args[0], whole), whole(52)), args[0].type)
+
+    return vector(vector), build
+
+
+def _entrywise(operation: Operation) -> Any:
+    @intrinsic
+    def apply(_: Any, a: Any, b: Any) -> Any:
+        vector = a if isinstance(a, Vector) else b
+
+        def build(_: Any, builder: Any, __: Any, args: Any) -> Any:
+            wide = (
+                arg if isinstance(arg.type, ir.VectorType) else _repeated(builder, arg, vector.width) for arg in args
+            )
+            return operation(builder, *wide)
+
+        return vector(*(side if side == vector else types.float64 for side in (a, b))), build
+
+    return apply
+
+
+def _reduction(operation: Operation) -> Any:
+    @intrinsic
+    def reduce(_: Any, vector: Any) -> Any:
+        return types.float64(vector), lambda _, builder, __, args: _in_pairs(
+            builder, operation, _entries(builder, args[0])
+        )
+
+    return reduce
+
+
+def _product(plus: Operation, times: Operation) -> Any:
+    @intrinsic
+    def multiply(_: Any, vector: Any, matrix: Any) -> Any:
+        def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+            terms = []
+            for index, entry in enumerate(_entries(builder, args[0])):
+                address = _address(context, builder, matrix, args[1], cgutils.intp_t(index), vector.width)
+                terms.append(times(builder, _repeated(builder, entry, vector.width), builder.load(address, align=8)))
+            return _in_pairs(builder, plus, terms)
+
+        return vector(vector, matrix), build
+
+    return multiply
+
+
+def _teach(symbol: Any, operation: Operation) -> None:
+    apply = _entrywise(operation)
+    overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if Vector in (type(a), type(b)) else None)
+
+
+_teach(operator.add, _add)
+_teach(operator.sub, _subtract)
+_teach(operator.mul, _multiply)
+maximum = _entrywise(_larger)
+total = _reduction(_add)
+largest = _reduction(_larger)
+times_matrix = _product(_add, _multiply)
+"""Σ_i vector[i] · matrix[i]."""
+max_plus_matrix = _product(_larger, _add)
+"""max_i vector[i] + matrix[i]."""
