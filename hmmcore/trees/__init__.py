@@ -2,6 +2,7 @@
 
 from hmmcore.trees.coding import compress, ctw_symbol_bits, decompress
 from hmmcore.trees.pruning import context_algorithm
+from hmmcore.trees.levels import cut_into_levels
 from hmmcore.trees.paths import ChainPath, TreePath, fit_context_trees, fit_markov_chains
 from hmmcore.trees.presets import TREE_PRESETS
 from hmmcore.trees.tree import ContextTree
@@ -17,6 +18,7 @@ __all__ = [
     "context_algorithm",
     "ctw_code_length",
     "ctw_symbol_bits",
+    "cut_into_levels",
     "decompress",
     "fit_context_trees",
     "fit_markov_chains",

@@ -42,6 +42,11 @@ class Sample:
     def m(self) -> int:
         return len(self.alphabet)
 
+    @property
+    def depth(self) -> int:
+        """The depth limit or, with none, a depth that no past reaches."""
+        return len(self.codes) if self.max_depth is None else self.max_depth
+
     @cached_property
     def scored(self) -> Bools:
         """With a depth limit D, the first D symbols after each gap are past only."""
@@ -155,8 +160,7 @@ def grow(
     that is still tied at the word's end has a `negligible` cost, which no deeper split could repay.
     """
     report = stage(progress)
-    if depth is None:
-        depth = len(sample.codes) if sample.max_depth is None else sample.max_depth
+    depth = sample.depth if depth is None else depth
     bits, position_bits = max(sample.m - 1, 1).bit_length(), len(sample.codes).bit_length()
     width = min(depth, (63 - sorting.LENGTH_BITS - position_bits) // bits)
     order, shared = np.empty(sample.n, np.int32), np.empty(sample.n, np.int32)

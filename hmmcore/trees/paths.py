@@ -1,9 +1,8 @@
 """Nested context trees under one criterion: −log-likelihood + constant × leaves·(m − 1)/2·ln n."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
-from itertools import pairwise
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -25,6 +24,16 @@ SAME_CONSTANT = 1e-9
 """Breakpoints this close, relatively, differ by rounding alone."""
 SMALL_CHAIN = 1 << 22
 """A chain with up to this many probabilities is listed when asked for, even if no constant could select it."""
+
+
+class Split(NamedTuple):
+    """A split, with those below it that stand or fall with it. It is made for every constant under `until`."""
+
+    until: float
+    splits: int
+    saved_bits: float
+    model_bits: float
+    """The penalty of these splits at constant 1."""
 
 
 class NestedTrees(SelectionPath[ContextTree]):
@@ -89,6 +98,10 @@ class NestedTrees(SelectionPath[ContextTree]):
             raise DataError("The truth must be a context tree on the same alphabet. Fit with alphabet=truth.alphabet.")
         return np.array([truth.alphabet.index(label) for label in self.alphabet])
 
+    def description_bits(self) -> tuple[Floats, Floats]:
+        """Each row's two-part code: (m − 1)/2·log₂ n bits a leaf for the model, and −log₂ likelihood for the data."""
+        return self.table["shape"].to_numpy() / np.log(2), self.table["contrast"].to_numpy() / np.log(2)
+
     def held_out(self, progress: Progress | None = None) -> Floats:
         """Bits per symbol on each of five contiguous blocks, under the path refitted without that block."""
         sample = self.pasts.sample
@@ -146,21 +159,46 @@ class TreePath(NestedTrees):
     def trie(self, row: int) -> Trie:
         return Branches(*(field[: self._branch_counts[row]] for field in self._branches)).trie(self.pasts)
 
-    def pruning_constants(self, splits: int) -> Floats:
-        """For each of the first splits, the constant from which it is undone."""
-        return self._ties[np.searchsorted(self.splits, np.arange(splits), side="right") - 1]
+    def explain(self, word: Word) -> Split | None:
+        """Why a context is split, or None if no constant splits it. `word` is its symbol codes, newest first."""
+        trie, gains = self._largest
+        node = trie.find(word)
+        if not trie.first_child[node]:
+            return None
+        group = [(int(trie.first_child[node]) - 1) // trie.m]
+        row = int(np.searchsorted(self.splits, group[0], side="right"))
+        for split in group:
+            below = (trie.first_child[1 + split * trie.m :][: trie.m] - 1) // trie.m
+            group.extend(below[(below >= 0) & (below < self.splits[row])].tolist())
+        saved = float(gains[group].sum() / np.log(2))
+        return Split(float(self._ties[row - 1]), len(group), saved, len(group) * self.split_bits)
 
-    def first_splits(self, splits: int) -> Trie:
-        """The trie of the splits that outlast all others, without building the whole row that holds the last."""
-        needed = int(np.searchsorted(np.cumsum(self._branches.splits), splits)) + 1
-        trie = Branches(*(field[:needed] for field in self._branches)).trie(self.pasts)
-        return Trie(trie.m, trie.inner[:splits])
+    @property
+    def split_bits(self) -> float:
+        """The penalty of one split at constant 1, in bits: m − 1 more leaves of (m − 1)/2·log₂ n each."""
+        return float((len(self.alphabet) - 1) ** 2 / 2 * np.log2(self.n))
+
+    def split_order(self) -> Iterator[Word]:
+        """The contexts that get split as the constant falls, in that order."""
+        trie, _ = self._largest
+        words: list[Word] = []
+        for node in trie.inner:
+            above, symbol = divmod(int(node) - 1, trie.m)
+            words.append((*words[above], symbol) if node else ())
+            yield words[-1]
+
+    @cached_property
+    def _largest(self) -> tuple[Trie, Floats]:
+        """The last row's trie, and the nats that each of its splits saves."""
+        gains = np.zeros(self.splits[-1])
+        gains[np.cumsum(self._branches.splits) - 1] = self._branches.gain
+        return self.trie(len(self.table) - 1), gains
 
     def _refit(self, sample: Sample, progress: Progress) -> tuple["TreePath", Ints]:
         """As in CART, a row is matched by the geometric middle of the constants that select it."""
         refit = TreePath(sample, self.lowest_constant, progress)
-        edges = [np.inf, *self._ties, self.lowest_constant]
-        return refit, refit.staircase.row(np.sqrt([high * low for high, low in pairwise(edges)]))
+        edges = np.r_[np.inf, self._ties, self.lowest_constant]
+        return refit, refit.staircase.row(np.sqrt(edges[:-1] * edges[1:]))
 
 
 class ChainPath(NestedTrees):

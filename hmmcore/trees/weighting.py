@@ -39,16 +39,20 @@ class BayesianTree(ContextTree):
 
 def ctw_code_length(
     data: Any,
-    max_depth: int,
+    max_depth: int | None,
     beta: float = 0.5,
     *,
     alphabet: Iterable[Hashable] | None = None,
     progress: Progress | None = None,
 ) -> float:
-    """−log₂ P_w at the root, where P_w = β·KT + (1 − β)·Π P_w(child). The first `max_depth` symbols are past only."""
+    """−log₂ P_w at the root, where P_w = β·KT + (1 − β)·Π P_w(child).
+
+    The first `max_depth` symbols are past only. With None, there is no depth limit and every symbol is coded:
+    one whose past runs out at a node counts as a child of its own there, of probability 1/m.
+    """
     if not 0 < beta < 1:
         raise DataError(f"beta must be strictly between 0 and 1, not {beta}.")
-    sample = Sample.of(data, alphabet, require_whole("The depth limit", max_depth, 0, MAX_SYMBOLS))
+    sample = Sample.of(data, alphabet, max_depth)
     sample.require_scored(1)
     _, branches = grow(sample, prior=0.5, progress=progress)
     return max(branching.weigh(*_weighing(branches, sample, beta)), 0.0) / float(np.log(2))
@@ -97,7 +101,7 @@ def _prior_costs(m: int, beta: float | None) -> tuple[float, float]:
 
 def _weighing(branches: Branches, sample: Sample, beta: float | None) -> tuple[Any, ...]:
     shape = branches.parent, branches.depth, branches.size, branches.cost
-    return *shape, sample.m, sample.max_depth, *_prior_costs(sample.m, beta)
+    return *shape, sample.m, sample.depth, *_prior_costs(sample.m, beta)
 
 
 class _Node(NamedTuple):
@@ -116,7 +120,7 @@ class _Search:
 
     def __init__(self, pasts: Pasts, branches: Branches, beta: float | None) -> None:
         self.pasts, self.branches, self.m = pasts, branches, pasts.sample.m
-        self.max_depth = pasts.sample.max_depth or 0
+        self.max_depth = pasts.sample.depth
         self.leaf, self.onward = _prior_costs(self.m, beta)
         self.split_costs = branching.best_splits(*_weighing(branches, pasts.sample, beta))
         self.stops = branches.start + branches.size

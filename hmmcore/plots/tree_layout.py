@@ -1,0 +1,104 @@
+"""Which nodes of a path's trees are drawn, where, and for which constants."""
+
+from dataclasses import dataclass, field
+from itertools import chain, islice
+
+import numpy as np
+
+from hmmcore.arrays import Floats
+from hmmcore.trees import ContextTree, TreePath
+from hmmcore.trees.paths import Split
+from hmmcore.trees.trie import Trie, Word
+
+SMALL_ALPHABET = 6
+"""Up to this size every child is drawn. Beyond it, the rarer children of a node share one row."""
+FIRST_CHILDREN = 2
+MOST_TRUE_SHARE = 0.7
+
+
+@dataclass
+class Node:
+    """A node is in the tree for constants under `until`, and has children for those under `split_until`."""
+
+    word: Word
+    counts: Floats
+    law: Floats
+    until: float
+    split: Split | None
+    lone_gain: float
+    """The bits that its split would save alone."""
+    is_true: bool | None
+    hidden: int = 0
+    """If not 0, this stands for that many children of the node `word[:-1]`."""
+    children: list["Node"] = field(default_factory=list)
+    y: float = 0.0
+
+    @property
+    def split_until(self) -> float:
+        return self.split.until if self.split else 0.0
+
+
+def lay_out(path: TreePath, truth: ContextTree | None, rows: int) -> list[Node]:
+    """The nodes that fit in some number of rows, parents first: those of the truth, then those that last longest."""
+    m, sample = len(path.alphabet), path.pasts.sample
+    true_splits = path.true_splits(truth) if truth is not None else []
+    inner = _drawn_splits(path, true_splits, rows)
+    trie = Trie.splitting(inner, m)
+    positions = np.flatnonzero(sample.scored)
+    counts = sample.counts_at(trie, positions)
+    shown = _drawn_nodes(trie, counts.sum(axis=1), rows)
+
+    # One level deeper, for what a split of each drawn node would save.
+    deeper = Trie.splitting(shown, m)
+    counts = sample.counts_at(deeper, positions)
+    laws, logs = deeper.laws(counts), np.log2(np.where(counts > 0, deeper.laws(counts, prior=0.0), 1))
+    gains = np.einsum("sa,sa->s", counts, logs - logs[deeper.parents])
+
+    true_inner, nodes = set(true_splits), dict[Word, Node]()
+    for word in sorted(shown):
+        index, above = deeper.find(word), nodes.get(word[:-1])
+        gain = float(gains[deeper.first_child[index] :][:m].sum())
+        is_true = None if truth is None else not word or word[:-1] in true_inner
+        until = above.split_until if above else np.inf
+        nodes[word] = Node(word, counts[index], laws[index], until, path.explain(word), max(gain, 0.0), is_true)
+        if above:
+            above.children.append(nodes[word])
+    for node in nodes.values():
+        if 0 < len(node.children) < m:
+            rest = np.maximum(node.counts - sum(child.counts for child in node.children), 0)
+            first, hidden = node.children[0], m - len(node.children)
+            node.children.append(Node((*node.word, m), rest, node.law, first.until, None, 0.0, first.is_true, hidden))
+    return _placed(nodes[()])
+
+
+def _drawn_splits(path: TreePath, true_splits: list[Word], rows: int) -> set[Word]:
+    m = len(path.alphabet)
+    most = (rows - 1) // (m - 1) if m <= SMALL_ALPHABET else max(rows // (2 * FIRST_CHILDREN + 3), 1)
+    wanted = chain(true_splits[: max(int(MOST_TRUE_SHARE * most), 1)], islice(path.split_order(), most), true_splits)
+    return set(islice(dict.fromkeys(wanted), most))
+
+
+def _drawn_nodes(trie: Trie, totals: Floats, rows: int) -> list[Word]:
+    words = trie.words()
+    if trie.m <= SMALL_ALPHABET:
+        return words
+    by_count = np.argsort(-totals[1:].reshape(-1, trie.m), axis=1, kind="stable")
+    first = (trie.first_child[trie.inner, None] + by_count[:, :FIRST_CHILDREN]).ravel()
+    shown = dict.fromkeys([0, *trie.inner.tolist(), *first.tolist()])
+    shown |= dict.fromkeys(np.argsort(-totals, kind="stable").tolist())
+    # Each inner node takes no row itself, but its hidden children take one.
+    return [words[node] for node in islice(shown, rows)]
+
+
+def _placed(root: Node) -> list[Node]:
+    """Leaves take consecutive rows, and a parent sits midway between its first and last child."""
+    nodes, waiting = [], [root]
+    while waiting:
+        nodes.append(waiting.pop())
+        waiting.extend(reversed(nodes[-1].children))
+    for row, leaf in enumerate(node for node in nodes if not node.children):
+        leaf.y = row
+    for node in reversed(nodes):
+        if node.children:
+            node.y = (node.children[0].y + node.children[-1].y) / 2
+    return nodes

@@ -1,0 +1,257 @@
+"""The trie of a path at every constant, and description lengths."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hmmcore.plots.figures import (
+    BLUE,
+    FAINT,
+    GREEN,
+    GREY,
+    ORANGE,
+    PINK,
+    PURPLE,
+    RED,
+    SKY,
+    YELLOW,
+    Figure,
+    Trace,
+    axis,
+    bars,
+    dots,
+    figure,
+    line,
+    plain,
+    translucent,
+)
+from hmmcore.plots.tree_layout import SMALL_ALPHABET, Node, lay_out
+from hmmcore.trees import ContextTree, TreePath
+from hmmcore.trees.dictionary import separator, spell
+
+ROWS = 28
+LAW_COLOURS = (SKY, ORANGE, PURPLE, YELLOW, PINK, BLUE)
+LABEL_LENGTH = 10
+# Across the figure, from 0 to 1: a leaf's context, its law, its count, then the trie with its root at the right.
+LAW_LEFT, LAW_WIDTH, COUNT_LEFT, TRIE_LEFT, ROOT = 0.165, 0.155, 0.328, 0.46, 0.97
+
+
+class _Span(NamedTuple):
+    """A node, over the constants from `start` up to `stop`."""
+
+    node: Node
+    start: float
+    stop: float
+
+
+def trie_figure(
+    path: TreePath, constant: float | None = None, truth: ContextTree | None = None, rows: int = ROWS
+) -> Figure:
+    """The tree that a constant selects, folded to some number of rows. The past runs from left to right.
+
+    With no constant, the figure holds every tree at once, and each trace's `meta` says when each point shows.
+    """
+    return _TrieDrawing(path, lay_out(path, truth, rows), constant).figure()
+
+
+def description_figure(parts: Mapping[str, tuple[float, float]], totals: Mapping[str, float]) -> Figure:
+    """Bars for codes in two `parts`, model bits and data bits, and for codes known only by their `totals`."""
+    model, data = np.array(list(parts.values())).T
+    names, lengths = [*parts, *totals], [*(model + data), *totals.values()]
+    across: dict[str, Any] = {"orientation": "h", "hovertemplate": "%{x:,.1f} bits"}
+    labels = [f" {length:,.0f}" for length in lengths]
+    traces = [
+        bars(data, list(parts), "data bits", BLUE, **across),
+        bars(model, list(parts), "model bits", ORANGE, **across),
+        bars(list(totals.values()), list(totals), "all in one", GREY, **across),
+        dots(lengths, names, mode="text", text=labels, textposition="middle right", hoverinfo="skip"),
+    ]
+    rows = axis(type="category", categoryorder="array", categoryarray=names[::-1], ticksuffix=" ")
+    return figure(traces, axis("bits", [0, 1.25 * max(lengths)]), rows, barmode="stack")
+
+
+class _TrieDrawing:
+    def __init__(self, path: TreePath, nodes: list[Node], constant: float | None) -> None:
+        self.path, self.nodes, self.constant, self.alphabet = path, nodes, constant, path.alphabet
+        self.depth = max(len(node.word) for node in nodes)
+        self.step = (ROOT - TRIE_LEFT) / max(self.depth, 2)
+        self.letters = _abbreviations(self.alphabet)
+        self.leaves = [_Span(node, node.split_until if node.children else 0.0, node.until) for node in nodes]
+
+    def figure(self) -> Figure:
+        rows = max(node.y for node in self.nodes) + 1
+        margin = max(12 - rows, 0) / 2 + 0.7
+        depths = range(1, self.depth + 1, 1 + self.depth // 10)
+        ticks = {LAW_LEFT - 0.06: "context", LAW_LEFT + LAW_WIDTH / 2: "next", COUNT_LEFT + 0.045: "count"}
+        ticks |= {ROOT - depth * self.step: f"−{depth}" for depth in depths}
+        still = {"showgrid": False, "fixedrange": True, "automargin": False}
+        across = axis(limits=[0, 1], tickvals=list(ticks), ticktext=list(ticks.values()), tickangle=0, **still)
+        direction = {"text": "read from older (left) to newer →", "x": 1, "xanchor": "right", "y": 0, "yshift": -20}
+        direction |= {"xref": "paper", "yref": "paper", "yanchor": "top", "showarrow": False}
+        return figure(
+            [*self._edges(), *self._laws(), self._labels(), *self._nodes()],
+            across,
+            axis(limits=[rows - 1 + margin, -margin], visible=False, **still),
+            margin={"l": 0, "r": 0, "t": 2, "b": 42},
+            barmode="overlay",
+            annotations=[direction],
+            hovermode="closest",
+        )
+
+    def _x(self, node: Node) -> float:
+        return ROOT - len(node.word) * self.step
+
+    def _live(self, spans: Sequence[_Span]) -> list[_Span]:
+        at = self.constant
+        return [span for span in spans if (span.start < span.stop if at is None else span.start <= at < span.stop)]
+
+    def _meta(self, spans: Sequence[_Span], points: int = 1) -> dict[str, Any]:
+        if self.constant is not None:
+            return {}
+        each = [span for span in spans for _ in range(points)]
+        until = [None if span.stop == np.inf else span.stop for span in each]
+        return {"meta": {"from": [span.start for span in each], "until": until}}
+
+    def _missed(self) -> list[_Span]:
+        return self._live([_Span(node, node.until, np.inf) for node in self.nodes if node.is_true])
+
+    def _edges(self) -> list[Trace]:
+        above = {child.word: node for node in self.nodes for child in node.children}
+
+        def segments(spans: list[_Span], ends: list[tuple[float, float]], colour: str, **style: Any) -> Trace:
+            points = [((self._x(span.node), span.node.y), end, (np.nan, np.nan)) for span, end in zip(spans, ends)]
+            x, y = np.reshape(points, (-1, 2)).T
+            return line(x, y, colour=colour, hoverinfo="skip", **style, **self._meta(spans, 3))
+
+        def to_parents(spans: list[_Span], **style: Any) -> Trace:
+            parents = [above[span.node.word] for span in spans]
+            return segments(spans, [(self._x(parent), parent.y) for parent in parents], GREY, **style)
+
+        leaves = self._live(self.leaves)
+        return [
+            segments(leaves, [(TRIE_LEFT - 0.04, span.node.y) for span in leaves], FAINT, width=1),
+            to_parents(self._live([_Span(node, 0.0, node.until) for node in self.nodes[1:]]), width=2),
+            *([to_parents(self._missed(), width=1.5, dash="dot")] if self.nodes[0].is_true else []),
+        ]
+
+    def _likeliest(self, node: Node) -> list[int]:
+        """The symbols that get a piece of a leaf's bar. On a large alphabet only those with room for a letter do."""
+        if len(self.alphabet) <= SMALL_ALPHABET:
+            return list(range(len(self.alphabet)))
+        return [symbol for symbol in np.argsort(-node.law, kind="stable")[:4].tolist() if node.law[symbol] >= 0.1]
+
+    def _pieces(self) -> list[tuple[_Span, int | None, float, float]]:
+        """Each piece of each bar: its leaf, its symbol (None for all the rest), its left end and its width."""
+        pieces: list[tuple[_Span, int | None, float, float]] = []
+        for span in self._live([leaf for leaf in self.leaves if not leaf.node.hidden]):
+            left = LAW_LEFT
+            for symbol in self._likeliest(span.node):
+                pieces.append((span, symbol, left, LAW_WIDTH * span.node.law[symbol]))
+                left += pieces[-1][3]
+            if len(self.alphabet) > SMALL_ALPHABET:
+                pieces.append((span, None, left, LAW_LEFT + LAW_WIDTH - left))
+        return pieces
+
+    def _laws(self) -> list[Trace]:
+        pieces = self._pieces()
+        spans = [span for span, *_ in pieces]
+        colours = [FAINT if symbol is None else LAW_COLOURS[symbol % len(LAW_COLOURS)] for _, symbol, *_ in pieces]
+        places = [width for *_, width in pieces], [span.node.y for span in spans]
+        style: dict[str, Any] = {"orientation": "h", "base": [round(left, 5) for *_, left, _ in pieces], "width": 0.8}
+        traces = [bars(*places, colour=colours, hoverinfo="skip", **style, **self._meta(spans))]
+        if len(self.alphabet) <= SMALL_ALPHABET:
+            names = [f"next {plain(spell([label], self.alphabet)[:12])}" for label in self.alphabet]
+            traces += [bars([np.nan], [0], name, colour, orientation="h") for name, colour in zip(names, LAW_COLOURS)]
+        return traces
+
+    def _labels(self) -> Trace:
+        labels = []
+        for span in self._live(self.leaves):
+            labels.append((span, LAW_LEFT - 0.008, "middle left", self._row_label(span.node)))
+            labels.append((span, COUNT_LEFT, "middle right", _brief(span.node.counts.sum())))
+        if len(self.alphabet) > SMALL_ALPHABET:
+            lettered = [(span, symbol, left + width / 2) for span, symbol, left, width in self._pieces()]
+            labels += [(span, x, "middle center", self.letters[a]) for span, a, x in lettered if a is not None]
+        spans, x, positions, texts = map(list, zip(*labels))
+        style = {"mode": "text", "text": list(map(plain, texts)), "textposition": positions, "textfont": {"size": 13}}
+        return dots(x, [span.node.y for span in spans], hoverinfo="skip", **style, **self._meta(spans))  # type: ignore[arg-type]
+
+    def _row_label(self, node: Node) -> str:
+        if node.hidden:
+            return f"{node.hidden} more"
+        text = separator(self.letters).join(self.letters[symbol] for symbol in reversed(node.word)) or "any past"
+        return text if len(text) <= LABEL_LENGTH else "…" + text[1 - LABEL_LENGTH :]
+
+    def _nodes(self) -> list[Trace]:
+        def markers(spans: list[_Span], name: str, colour: str, symbol: str) -> Trace:
+            nodes, filled = [span.node for span in spans], not symbol.endswith("open")
+            letters = ["…" if node.hidden else self.letters[node.word[-1]] if node.word else "" for node in nodes]
+            return dots(
+                [self._x(node) for node in nodes], [node.y for node in nodes], name, colour, symbol=symbol,
+                size=14 if symbol == "square" else 17, mode="markers+text", text=list(map(plain, letters)),
+                textfont={"size": 12 if max(map(len, self.letters)) == 1 else 9, "color": "#fff" if filled else GREY},
+                hovertext=[self._story(span, missed=not filled) for span in spans], hoverinfo="text", **self._meta(spans),
+            )  # fmt: skip
+
+        split = [_Span(node, 0.0, node.split_until) for node in self.nodes]
+        present = self._live(split + [_Span(node, node.split_until, node.until) for node in self.nodes])
+        if self.nodes[0].is_true is None:
+            traces = [markers(present, "", BLUE, "circle")]
+        else:
+            traces = [
+                markers([span for span in present if span.node.is_true], "right", GREEN, "circle"),
+                markers([span for span in present if not span.node.is_true], "spurious", RED, "square"),
+                markers(self._missed(), "missed", GREY, "circle-open"),
+            ]
+        folded = self._live([span for span in split if not span.node.children])
+        x, y = [self._x(span.node) - 0.028 for span in folded], [span.node.y for span in folded]
+        style: dict[str, Any] = {"size": 10, "symbol": "diamond", "hoverinfo": "skip", **self._meta(folded)}
+        return [*traces, dots(x, y, "folded", translucent(GREY, 0.9), **style)] if folded else traces
+
+    def _story(self, span: _Span, missed: bool) -> str:
+        """What pointing at a node says: its context, what follows it, and why it is split or not."""
+        node = span.node
+        if node.hidden:
+            return f"{node.hidden} rarer contexts, seen {node.counts.sum():,.0f} times in all.<br>The table lists them."
+        context = plain(spell([self.alphabet[symbol] for symbol in reversed(node.word)], self.alphabet)[-60:])
+        likeliest = sorted(np.argsort(-node.law, kind="stable")[:4].tolist())
+        law = ", ".join(f"{plain(spell([self.alphabet[a]], self.alphabet)[:20])} {node.law[a]:.0%}" for a in likeliest)
+        lines = [f"<b>After {context or 'any past'}</b>, seen {node.counts.sum():,.0f} times", f"Next: {law}"]
+        if missed:
+            lines.append("A true context, missed: " + (f"it needs c < {node.until:.3g}." if node.until else "no c finds it."))
+        else:
+            lines += self._reason(node, is_split=span.start < node.split_until)
+        return "<br>".join(lines)
+
+    def _reason(self, node: Node, is_split: bool) -> list[str]:
+        if len(node.word) == self.path.max_depth:
+            return ["<b>A leaf:</b> it is at the depth limit."]
+        if node.split is None:
+            return [
+                f"<b>Pruned:</b> a split would save {node.lone_gain:,.1f} data bits",
+                f"and cost c × {self.path.split_bits:,.1f} model bits.",
+                f"No deeper split pays either, from c = {self.path.lowest_constant:g} up.",
+            ]
+        until, splits, saved, cost = node.split
+        verdict, saves, costs = ("Split", "saves", "costs") if is_split else ("Pruned", "would save", "cost")
+        company = f" with {splits - 1:,} more below" if splits > 1 else ""
+        return [
+            f"<b>{verdict}:</b> a split{company} {saves} {saved:,.1f} data bits",
+            f"and {costs} c × {cost:,.1f} model bits.",
+            f"It pays for c < {until:.3g}." if until < node.until else f"It goes with its parent at c = {until:.3g}.",
+            *(["Its children are folded away: see the table."] if is_split and not node.children else []),
+        ]
+
+
+def _abbreviations(alphabet: Sequence[Any]) -> list[str]:
+    """The shortest beginnings that tell the labels apart, of three characters at most; or else their ends."""
+    labels = [spell([label], alphabet) for label in alphabet]
+    options = [[label[:size] for label in labels] for size in (1, 2, 3)] + [[label[-3:] for label in labels]]
+    return max(options, key=lambda letters: len(set(letters)))
+
+
+def _brief(count: float) -> str:
+    if count < 100_000:
+        return f"{count:,.0f}"
+    return f"{count / 1e3:.0f}k" if count < 999_500 else f"{count / 1e6:.1f}M"
