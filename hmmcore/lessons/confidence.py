@@ -42,6 +42,9 @@ class Intervals(NamedTuple):
     def catch(self, mean: float) -> Bools:
         return np.abs(self.centres - mean) <= self.half_widths
 
+    def column(self, index: int) -> "Intervals":
+        return Intervals(self.centres[:, index], self.half_widths[:, index])
+
 
 class Performance(NamedTuple):
     """For each n, the chance that the interval catches the mean, and its expected half-width."""

@@ -18,7 +18,7 @@ from hmmcore.selection.path import SelectionPath
 from hmmcore.work import Progress, stage
 
 BASES = ("polynomial", "fourier", "piecewise")
-PENALTIES = ("dimension", "logarithmic")
+PENALTIES = {"dimension": "σ²·D", "logarithmic": "σ²·D·(2.5 + ln(N/D))"}
 MAX_DIMENSION = 2000
 MAX_POINTS_TIMES_DIMENSION = 50_000_000
 USUAL_DIMENSION = 100
@@ -29,7 +29,6 @@ class RegressionPath(SelectionPath[Curve]):
     """`x` and `y` are the complete pairs by increasing x, and `sigma` is the noise level, given or estimated."""
 
     contrast_name = "residual sum of squares"
-    shape_name = "σ²·D"
     risk_name = "mean squared error"
     held_out_name = "leave-one-out mean squared error"
 
@@ -42,13 +41,19 @@ class RegressionPath(SelectionPath[Curve]):
             sigma, note = self._estimate_sigma(residuals)
             notes = [*notes, note]
         self.sigma = sigma
-        shape, landmarks = sigma**2 * dimensions, {"minimal": 1.0, "AIC": 2.0, "BIC": float(np.log(len(y)))}
-        if penalty == "logarithmic":
-            shape, landmarks = shape * (2.5 + np.log(dimensions[-1] / dimensions)), {}
-            self.shape_name = "σ²·D·(2.5 + ln(N/D))"
-        columns = {"label": spaces.labels, "dimension": dimensions, "contrast": residuals, "shape": shape}
-        table = pd.DataFrame(columns | {"eligible": True})
+        self.shape_name = PENALTIES[penalty]
+        landmarks = {"AIC": 2.0, "BIC": float(np.log(len(y)))} if penalty == "dimension" else {}
+        if landmarks and not isinstance(spaces, BestSubsets):
+            landmarks = {"minimal": 1.0} | landmarks
+        columns = {"label": spaces.labels, "dimension": dimensions, "contrast": residuals}
+        table = pd.DataFrame(columns | {"shape": self.shape(penalty), "eligible": True})
         super().__init__(table, default_constant=2.0, landmarks=landmarks, notes=notes)
+
+    def shape(self, penalty: str) -> Floats:
+        """Each model's penalty at the constant 1. The logarithm pays for the number of subsets of each size."""
+        dimensions = self.spaces.dimensions
+        weights = 2.5 + np.log(dimensions[-1] / dimensions) if penalty == "logarithmic" else 1.0
+        return self.sigma**2 * dimensions * weights
 
     def fitted(self, row: int) -> Floats:
         """One model's fit at `x`."""
@@ -136,7 +141,7 @@ def fit_regressions(
     N = max(dimensions) orthonormal basis vectors; so many need the "logarithmic" penalty σ²·D·(2.5 + ln(N/D)).
     """
     require_choice("basis", basis, BASES[:2] if subsets else BASES)
-    require_choice("penalty", penalty, PENALTIES)
+    require_choice("penalty", penalty, tuple(PENALTIES))
     if sigma is not None:
         require_sigma(sigma)
     points, values, notes = _complete_pairs(x, y)

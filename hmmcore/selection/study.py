@@ -42,6 +42,7 @@ class Replication:
     """Whether verdicts are against the true model. If there is none, they are against this sample's oracle."""
     rules: dict[str, float]
     """The constant that each named rule takes on this sample."""
+    default_constant: float
     reliable: bool
     """Whether the slope heuristic trusted itself."""
     risk_name: str
@@ -59,6 +60,7 @@ class Replication:
             oracle_risk=float(risks[oracle]),
             has_true_model=known is not None,
             rules=path.landmarks | {SLOPE_HEURISTIC: calibration.constant},
+            default_constant=path.default_constant,
             reliable=calibration.reliable,
             risk_name=path.risk_name,
         )
@@ -155,7 +157,7 @@ def run_study(
     truth: Truth,
     fit: Fit,
     sizes: int | Iterable[int],
-    replications: int = 100,
+    replications: int | range = 100,
     *,
     seed: int = 0,
     executor: Executor | None = None,
@@ -164,17 +166,20 @@ def run_study(
 ) -> Study:
     """Run `fit(truth.simulate(n, seed))` on `replications` samples of each size n.
 
-    A sample depends on `seed` and its index alone, so every executor gives the same study. `on_result` gets each
-    replication as it finishes. To stop, raise from it or from `progress`: the fits that are waiting are cancelled.
+    A sample depends on `seed` and its index alone, so every executor gives the same study, and a range of indices as
+    `replications` extends an earlier one. `on_result` gets each replication as it finishes. To stop, raise from it or
+    from `progress`: the fits that are waiting are cancelled.
     """
     listed = sizes if isinstance(sizes, Iterable) else [sizes]
     lengths = sorted({require_whole("Each sample size", n, 1, MAX_SYMBOLS) for n in listed})
     if not lengths:
         raise DataError("sizes must list at least one sample size.")
-    count = require_whole("replications", replications, 1, MAX_FITS)
-    require_at_most(count * len(lengths), MAX_FITS, "fits in one study")
+    indices = replications
+    if not isinstance(indices, range):
+        indices = range(require_whole("replications", replications, 1, MAX_FITS))
+    require_at_most(len(indices) * len(lengths), MAX_FITS, "fits in one study")
     replicate = partial(_replicate, truth, fit, require_whole("seed", seed, 0, 2**63))
-    tasks = [(n, index) for index in range(count) for n in lengths]
+    tasks = [(n, index) for index in indices for n in lengths]
     results: list[Replication | Failure] = []
     recording = threading.Lock()
 
