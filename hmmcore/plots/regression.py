@@ -1,0 +1,135 @@
+"""Charts of a regression: the fit among its repeats, bias and variance, and the oracle inequality."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from hmmcore.arrays import Floats, Ints
+from hmmcore.lessons.regression import RegressionPath
+from hmmcore.lessons.repetition import Repetition
+from hmmcore.lessons.subspaces import Nested, Steps
+from hmmcore.plots.bundles import strokes
+from hmmcore.plots.figures import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PINK,
+    PURPLE,
+    RED,
+    Figure,
+    Trace,
+    axis,
+    dots,
+    figure,
+    line,
+    numbers,
+    plain,
+    translucent,
+)  # fmt: skip
+from hmmcore.plots.selection import model_axis
+
+MOST_DOTS = 500
+CURVE_POINTS = 200
+
+
+def fit_figures(
+    path: RegressionPath, repetition: Repetition | None = None, bundle: int = 0, names: tuple[str, str] = ("x", "y")
+) -> Callable[[int], Figure]:
+    """For any row, its fit over the data. A `repetition` adds the truth, and `bundle` fits to other samples."""
+    sampled, drawn = _evenly(len(path.x), MOST_DOTS), _evenly(len(path.x), CURVE_POINTS)
+    label = "data" if len(sampled) == len(path.x) else f"{len(sampled)} of {len(path.x):,} points"
+    data = dots(path.x[sampled], path.y[sampled], label, translucent(GREY, 0.6), size=4.5, hoverinfo="skip")
+    margin = 0.08 * np.ptp(path.y) or 1.0
+    x = axis(plain(names[0]), path.x[[0, -1]])
+    y = axis(plain(names[1]), [path.y.min() - margin, path.y.max() + margin])
+    shape = "hvh" if isinstance(path.spaces, Steps) else "linear"
+
+    def alone(row: int) -> Figure:
+        grid = np.linspace(path.x[0], path.x[-1], 2 * CURVE_POINTS)
+        curve = np.clip(path.model(row).predict(grid), path.y.min() - 100 * margin, path.y.max() + 100 * margin)
+        return figure([data, line(grid, curve, "fit", RED, shape=shape)], x, y)
+
+    if repetition is None:
+        return alone
+    points = path.x[drawn]
+    truth = line(points, repetition.signal[drawn], "truth f", GREEN, dash="dash", hoverinfo="skip")
+
+    def among_repeats(row: int) -> Figure:
+        others = repetition.fits(row, bundle)[:, drawn]
+        repeats = strokes(points, others, "fits to other samples", translucent(BLUE, 0.35), width=1.2)
+        fit = line(points, path.fitted(row)[drawn], "fit", RED, shape=shape, hoverinfo="skip")
+        return figure([data, *([repeats] if bundle else []), truth, fit], x, y)
+
+    return among_repeats
+
+
+def risk_figure(repetition: Repetition) -> Figure:
+    """The exact squared bias, variance and risk, under the mean error of the repeated fits."""
+    dimensions, risk = repetition.path.spaces.dimensions, repetition.risk
+    marked, best = _evenly(len(dimensions), 25), [int(np.argmin(risk))]
+    traces = [
+        line(dimensions, repetition.bias, "bias²", BLUE, width=2),
+        line(dimensions, repetition.variance, "σ²D", ORANGE, width=2),
+        line(dimensions, risk, "risk", GREEN, width=3.5),
+        dots(dimensions[marked], repetition.errors.mean(axis=0)[marked], "Monte Carlo", PURPLE, size=6),
+        dots(dimensions[best], risk[best], "oracle", PINK, size=15, symbol="star"),
+    ]
+    return figure(traces, model_axis(repetition.path, "dimension"), _risk_axis(repetition))
+
+
+def estimate_figure(repetition: Repetition) -> Figure:
+    """RSS + c·σ²D − nσ² against the risk. Its expectation is bias² + (c − 1)·σ²D, which is the risk at c = 2."""
+    path = repetition.path
+    dimensions, shape = path.spaces.dimensions, path.table["shape"].to_numpy()
+
+    def criterion(residuals: Floats, name: str, colour: str, width: float) -> Trace:
+        intercept = residuals - len(path.x) * repetition.sigma**2
+        meta = {"intercept": numbers(intercept, 6), "slope": numbers(shape, 6)}
+        return line(dimensions, intercept + path.default_constant * shape, name, colour, width=width, meta=meta)
+
+    traces = [
+        line(dimensions, repetition.risk, "risk", translucent(GREEN, 0.55), width=7),
+        criterion(path.table["contrast"].to_numpy(), "this sample", RED, 1.5),
+        criterion(repetition.residuals.mean(axis=0), "mean of samples", PURPLE, 2.5),
+    ]
+    return figure(traces, model_axis(path, "dimension"), _risk_axis(repetition, "criterion − nσ²", below=0.35))
+
+
+def ratio_figure(constants: Floats, ratios: Mapping[str, Floats]) -> Figure:
+    """Ratios of risks against the penalty constant."""
+    traces = [line(constants, ratio, *style) for style, ratio in zip(zip(ratios, (BLUE, ORANGE)), ratios.values())]
+    traces.append(line(constants[[0, -1]], [1, 1], colour=GREY, dash="dash", width=1.5, hoverinfo="skip"))
+    everything = np.concatenate([[1.0], *ratios.values()])
+    limits = max(everything.min(), 0.2) / 1.2, min(everything.max(), 30) * 1.2
+    return figure(traces, axis("penalty constant", constants[[0, -1]], log=True), axis("ratio", limits, log=True))
+
+
+def coefficient_figure(path: RegressionPath, signal: Floats | None) -> Figure:
+    """Each coefficient's size in units of σ, lit while the constant keeps it. With `signal`, noise is told apart."""
+    assert isinstance(path.spaces, Nested)
+    sizes = np.abs(path.spaces.vectors @ path.y) / path.sigma
+    positions, ranks = np.arange(1, len(sizes) + 1), np.argsort(np.argsort(-sizes, kind="stable"))
+    # A coefficient goes at the first breakpoint after which fewer are kept than its rank.
+    kept = path.spaces.dimensions[path.staircase.rows]
+    until = np.r_[0, path.breakpoints, np.inf][np.searchsorted(-kept, -ranks)]
+    groups: list[tuple[str, str, str, Any]] = [("kept", BLUE, "circle", slice(None))]
+    if signal is not None:
+        useful = np.abs(path.spaces.vectors @ signal) > path.sigma
+        groups = [("kept, signal", BLUE, "circle", useful), ("kept, noise", RED, "x", ~useful)]
+    traces = [dots(positions, sizes, "dropped", translucent(GREY, 0.5), size=4)]
+    for name, colour, symbol, members in groups:
+        meta = {"until": numbers(until[members], 12)}
+        traces.append(dots(positions[members], sizes[members], name, colour, symbol=symbol, meta=meta))
+    y = axis("|coefficient| / σ", [0.2, 1.4 * max(sizes.max(), 5)], log=True)
+    return figure(traces, axis("basis vector", [0, len(sizes) + 1]), y)
+
+
+def _risk_axis(repetition: Repetition, title: str = "‖f̂ − f‖²", below: float = 0.0) -> dict[str, Any]:
+    top = max(1.25 * repetition.variance[-1], 2.5 * repetition.oracle_risk)
+    return axis(title, [-below * top, top])
+
+
+def _evenly(count: int, most: int) -> Ints:
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)

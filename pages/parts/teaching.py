@@ -1,0 +1,39 @@
+"""The frame of a Learn page: a few lessons, one shown at a time, and prompts below."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import streamlit as st
+
+from pages.parts.layout import heading, try_this
+from pages.parts.prompts import Prompt
+from pages.parts.settings import linked
+
+
+class Lesson(NamedTuple):
+    lead: str
+    formula: str
+    show: Callable[[], None]
+
+
+def teach(title: str, key: str, lessons: Mapping[str, Lesson], prompts: Mapping[str, Prompt]) -> None:
+    top, names = st.container(), list(lessons)
+    name = st.segmented_control(
+        "Lesson", names, default=names[0], required=True, label_visibility="collapsed", **linked(key)
+    )
+    lesson = lessons[name]
+    with top:
+        heading(title, lesson.lead, lesson.formula)
+    with st.container():
+        lesson.show()
+    try_this(prompts.values())
+
+
+def seed_control(key: str) -> int:
+    def advance() -> None:
+        st.session_state[key] = (st.session_state[key] + 1) % 1_000_000
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        seed = st.number_input("Seed", 0, 999_999, 0, **linked(key))
+        st.button("New sample", on_click=advance, icon=":material/casino:")
+    return seed
