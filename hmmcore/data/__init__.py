@@ -1,6 +1,20 @@
-"""Datasets, the files they come from, and the bundled examples."""
+"""Datasets: from files, from the bundled examples, and from simulations."""
 
 from hmmcore.data.datasets import Series, Symbols
 from hmmcore.data.examples import EXAMPLES, load_example
+from hmmcore.data.series import read_series, read_table
+from hmmcore.data.simulations import simulated
+from hmmcore.data.symbols import read_symbols
+from hmmcore.data.transforms import transformed
 
-__all__ = ["EXAMPLES", "Series", "Symbols", "load_example"]
+__all__ = [
+    "EXAMPLES",
+    "Series",
+    "Symbols",
+    "load_example",
+    "read_series",
+    "read_symbols",
+    "read_table",
+    "simulated",
+    "transformed",
+]

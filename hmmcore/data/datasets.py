@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from hmmcore.arrays import Bools, Floats, Ints
+from hmmcore.data.origins import Origin
 from hmmcore.errors import DataError
 from hmmcore.limits import MAX_ALPHABET, MAX_NUMBERS, MAX_SYMBOLS, require_at_most
 
@@ -29,6 +30,12 @@ class Dataset:
     """The file's own label of each sequence; its name is the column's."""
     notes: tuple[str, ...] = ()
     """What the reader guessed or changed, in plain sentences."""
+    warnings: tuple[str, ...] = ()
+    """What the user should check before trusting a fit."""
+    rows: Ints | None = None
+    """The row of the file that each step came from, counted from 1."""
+    origin: Origin | None = None
+    """The call that gives these very values."""
     credit: str = ""
     columns: tuple[str, ...] = ()
     """The names of the columns that the values came from."""
@@ -42,6 +49,8 @@ class Dataset:
 
     def place(self, step: int) -> str:
         """Where a step is, counted from 1, for a message."""
+        if self.rows is not None:
+            return f"row {self.rows[step]} of the file"
         sequence = int(np.searchsorted(self.bounds, step, side="right")) - 1
         row = f"row {step - self.bounds[sequence] + 1}"
         return row if self.n_sequences == 1 else f"{row} of sequence {sequence + 1}"

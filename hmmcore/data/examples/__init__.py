@@ -7,6 +7,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from hmmcore.data.datasets import as_series, as_symbols
+from hmmcore.data.origins import Origin
 from hmmcore.errors import require_choice
 
 
@@ -93,13 +94,14 @@ def load_example(name: str) -> Any:
     require_choice("The example", name, tuple(EXAMPLES))
     example = EXAMPLES[name]
     convert: Any = as_series if example.kind == "numbers" else as_symbols
+    about = {"name": example.title, "credit": example.credit, "origin": Origin.of("load_example", name)}
     with (files(__name__) / example.file).open(encoding="utf-8") as file:
         if not example.columns:
-            return replace(convert(file.read()), name=example.title, credit=example.credit)
+            return replace(convert(file.read()), **about)
         table = pd.read_csv(file, float_precision="round_trip")
     times = None
     if "date" in table:
         times = pd.DatetimeIndex(table["date"])
     elif "year" in table:
         times = pd.Index(table["year"])
-    return replace(convert(table[list(example.columns)]), name=example.title, credit=example.credit, times=times)
+    return replace(convert(table[list(example.columns)]), times=times, **about)

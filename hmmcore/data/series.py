@@ -1,0 +1,133 @@
+"""Reading numbers, and tables in general."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from hmmcore.arrays import Floats
+from hmmcore.data import roles
+from hmmcore.data.arranging import Group, Time, arrange_across, arrange_down, is_wrapped, named_columns
+from hmmcore.data.checks import series_warnings, suspect_codes
+from hmmcore.data.datasets import Series
+from hmmcore.data.numerals import column_numbers, to_numbers
+from hmmcore.data.origins import Origin
+from hmmcore.data.sources import File, Remarks, counted, open_source, shown
+from hmmcore.data.tables import Column, load_table
+from hmmcore.data.transforms import transformed
+from hmmcore.errors import DataError, require_choice
+from hmmcore.limits import MAX_NUMBERS, require_at_most
+
+NUMBER_LAYOUTS = {
+    "columns": "A table: one row for each step",
+    "rows": "A table: one row for each sequence",
+    "flat": "One list, left to right and line after line",
+}
+
+
+def read_series(
+    file: File,
+    column: Column | Sequence[Column] | None = None,
+    group: Group = None,
+    *,
+    time: Time = None,
+    layout: str | None = None,
+    missing: Iterable[str | float] | None = None,
+    transform: str | None = None,
+    decimal: str | None = None,
+    day_first: bool | None = None,
+    header: int | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> Series:
+    """Read numbers from delimited or aligned text, a workbook or a Parquet file.
+
+    An option left at None is guessed, and the result's `notes` and `warnings` say how. `group=False` gives one
+    sequence, and `time=False` keeps the file's order. `missing` lists codes beyond the usual spellings. `header` is
+    the row of the column names, from 1, or 0 if there is none.
+    """
+    require_choice("The layout", layout, (None, *NUMBER_LAYOUTS))
+    source = open_source(file)
+    table = load_table(source, MAX_NUMBERS, header=header, separator=separator, encoding=encoding, sheet=sheet)
+    remarks, codes = table.remarks, missing_codes(missing)
+    across = roles.columns_across(table, symbols=False) if layout != "columns" else []
+    if layout is None:
+        layout = "columns" if column is not None else "flat" if is_wrapped(table) else "rows" if across else "columns"
+    if layout == "columns":
+        names = named_columns(table, column) or [roles.guess_numbers(table, named_columns(table, group, time))]
+        require_at_most(len(table) * len(names), MAX_NUMBERS, "numbers")
+        columns = [column_numbers(table, name, decimal, codes, remarks) for name in names]
+        arrangement = arrange_down(table, names, group, time, day_first)
+        values = (columns[0] if len(names) == 1 else np.column_stack(columns))[arrangement.order]
+    else:
+        names, steps = (
+            [],
+            table.names if layout == "flat" else named_columns(table, column) or across or roles.value_columns(table),
+        )
+        require_at_most(len(table) * len(steps), MAX_NUMBERS, "numbers")
+        cells, arrangement = arrange_across(table, steps, group, time, day_first, join=layout == "flat")
+        values = to_numbers(cells, table, lambda step: f"Row {arrangement.rows[step]}", decimal, codes, remarks)
+    _blank_codes(values, codes, remarks)
+    origin = Origin.of(
+        "read_series", source.argument, column=names[0] if len(names) == 1 else names or column, group=group, time=time,
+        layout=None if layout == "columns" else layout, missing=None if missing is None else codes, decimal=decimal,
+        day_first=day_first, header=header, separator=separator, encoding=encoding, sheet=sheet,
+    )  # fmt: skip
+    series = Series(values=values, name=source.name, columns=tuple(names), origin=origin, **arrangement.context())
+    _require_usable(series)
+    if missing is None:
+        for code, count in suspect_codes(series).items():
+            remarks.warnings.append(
+                f"{code:g} occurs {counted(count, 'time')}, and looks like a code for a missing value."
+            )
+            warnings.warn(f"{remarks.warnings[-1]} Pass missing=[{code:g}] if so, and missing=[] if not.", stacklevel=2)
+    series = replace(series, notes=tuple(dict.fromkeys(remarks.notes)))
+    series = series if transform is None else transformed(series, transform)
+    return replace(series, warnings=(*dict.fromkeys(remarks.warnings), *series_warnings(series)))
+
+
+def read_table(
+    file: File, *, decimal: str | None = None, header: int | None = None, separator: str | None = None,
+    encoding: str | None = None, sheet: str | None = None,
+) -> pd.DataFrame:  # fmt: skip
+    """A file's table without titles, footnotes or empty columns. A column is numeric only if all of it is."""
+    table = load_table(
+        open_source(file), MAX_NUMBERS, header=header, separator=separator, encoding=encoding, sheet=sheet
+    )
+    columns = {}
+    for name in table.names:
+        if table.kind(name) == "number":
+            with suppress(DataError):
+                numbers = column_numbers(table, name, decimal)
+                whole = (np.abs(numbers) < 2**53).all() and (numbers == np.round(numbers)).all()
+                columns[name] = numbers.astype(np.int64) if whole else numbers
+        if name not in columns:
+            columns[name] = table.cells[name].to_pandas().str.strip()
+    return pd.DataFrame(columns)
+
+
+def missing_codes(missing: Iterable[str | float] | None) -> list[str]:
+    return [str(code) for code in ([missing] if isinstance(missing, str | int | float) else missing or [])]
+
+
+def _blank_codes(values: Floats, codes: list[str], remarks: Remarks) -> None:
+    """A numeric code matches by value, so -999 also covers -999.00."""
+    for code in codes:
+        with suppress(ValueError):
+            values[values == float(code.replace(",", ".").replace("−", "-"))] = np.nan
+    if codes:
+        remarks.notes.append(f"Read as missing: {', '.join(map(shown, codes))}.")
+
+
+def _require_usable(series: Series) -> None:
+    if np.isfinite(series.values).all():
+        return
+    if np.isinf(series.values).any():
+        place = series.place(int(np.argwhere(np.isinf(series.values))[0, 0]))
+        raise DataError(f"The value in {place} is infinite. Correct it, or list inf as a missing-value code.")
+    if not series.observed.any():
+        raise DataError("Every value is missing. Choose another column.")

@@ -1,0 +1,14 @@
+"""Samples that remember their model and seed."""
+
+from dataclasses import replace
+from typing import Any
+
+from hmmcore.data.datasets import Dataset
+from hmmcore.data.origins import Origin
+
+
+def simulated(model: Any, n: int, seed: int = 0, name: str = "Simulation") -> Any:
+    """`model.simulate(n, seed)` as a `Series` or as `Symbols`, which an exported script can draw again."""
+    sample = model.simulate(n, seed)
+    data = sample if isinstance(sample, Dataset) else model.emissions.accept(sample.values)
+    return replace(data, name=name, origin=Origin.of("simulated", model, n=n, seed=seed))

@@ -1,0 +1,116 @@
+"""From a path, bytes or an open file to its content, within the size limit."""
+
+import gzip
+import io
+import os
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+import charset_normalizer
+
+from hmmcore.errors import DataError
+from hmmcore.limits import MAX_FILE_BYTES
+
+# What spreadsheets and instruments write. Rarer encodings only make short Western files come out wrong.
+USUAL_ENCODINGS = [
+    "ascii",
+    "utf_8",
+    "utf_16",
+    "utf_16_le",
+    "utf_16_be",
+    "utf_32",
+    "cp1252",
+    "cp1251",
+    "cp932",
+    "gb18030",
+]
+
+
+@dataclass
+class Remarks:
+    """What a reader did (`notes`) and what the user should check (`warnings`), in plain sentences."""
+
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    content: bytes
+
+    @property
+    def argument(self) -> str | bytes:
+        """What a script passes to read the same again: the file's name, or the content if it has none."""
+        return self.name or self.content
+
+    @property
+    def is_workbook(self) -> bool:
+        return self.content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+    @property
+    def is_parquet(self) -> bool:
+        return self.content.startswith(b"PAR1") and self.content.endswith(b"PAR1")
+
+    def text(self, encoding: str | None, remarks: Remarks) -> str:
+        """The content as text, with every line ending in a bare line feed."""
+        match = charset_normalizer.from_bytes(
+            self.content, cp_isolation=[encoding] if encoding else USUAL_ENCODINGS
+        ).best()
+        if match is None:
+            cause = f"is not {encoding} text" if encoding else "is not text, a workbook or a Parquet file"
+            raise DataError(f"This file {cause}. Save it as UTF-8 CSV, or set the encoding.")
+        if not match.encoding.startswith(("ascii", "utf")):
+            remarks.notes.append(f"The text was read in the {match.encoding} encoding.")
+        text = str(match).lstrip("\ufeff")
+        if not text or text.isspace():
+            raise DataError("The file is empty.")
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+File = str | os.PathLike[str] | bytes | IO[Any] | Source
+
+
+def open_source(file: File) -> Source:
+    if isinstance(file, Source):
+        return file
+    if isinstance(file, str | os.PathLike):
+        try:
+            with open(file, "rb") as stream:
+                _require_small(os.fstat(stream.fileno()).st_size)
+                return open_source(stream)
+        except OSError as error:
+            raise DataError(f"Cannot open {shown(os.fspath(file))}: {error.strerror}.") from None
+    if not isinstance(file, bytes) and not hasattr(file, "read"):
+        raise DataError(f"Expected a path, bytes or an open file, not a {type(file).__name__}.")
+    content = file if isinstance(file, bytes) else file.read(MAX_FILE_BYTES + 1)
+    content = content.encode() if isinstance(content, str) else content
+    _require_small(len(content))
+    if content.startswith(b"\x1f\x8b"):
+        try:
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_FILE_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise DataError(f"This gzip file is damaged ({error}).") from None
+        require_small_unpacked(len(content))
+    return Source(Path(str(getattr(file, "name", ""))).name, content)
+
+
+def require_small_unpacked(size: int) -> None:
+    _require_small(size, "Unpacked, this file")
+
+
+def shown(text: object) -> str:
+    """A user's text, quoted and cut to fit in a message."""
+    text = str(text)
+    return repr(text if len(text) <= 60 else text[:57] + "…")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _require_small(size: int, subject: str = "This file") -> None:
+    if size > MAX_FILE_BYTES:
+        raise DataError(f"{subject} is over the limit of {MAX_FILE_BYTES / 1e6:g} MB. Keep only the columns you need.")

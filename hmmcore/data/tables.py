@@ -1,0 +1,262 @@
+"""Any tabular file as named columns of text, without its titles, comments and footnotes."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, islice, zip_longest
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from hmmcore.arrays import Ints
+from hmmcore.data import dialects
+from hmmcore.data.cells import Kind, counts_up, kind_of, tidy, usual_kind
+from hmmcore.data.headers import HEAD_ROWS, Row, extent, find_start, is_footer, uncommented
+from hmmcore.data.sources import Remarks, Source, counted, shown
+from hmmcore.data.workbooks import parquet_cells, sheet_rows
+from hmmcore.errors import DataError, require_choice
+from hmmcore.limits import MAX_CELLS, MAX_COLUMNS, require_at_most
+
+Column = str | int
+"""A column's name, or its position from 0."""
+
+
+@dataclass
+class Table:
+    cells: pa.Table
+    """Text, with null for an empty cell."""
+    rows: Ints
+    """The number of each row in the file, from 1."""
+    has_header: bool
+    remarks: Remarks
+    separator: str = ""
+    _kinds: dict[str, Kind] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return self.cells.column_names
+
+    def sample(self, name: str) -> list[str]:
+        """The first filled cells of a column."""
+        cells = self.cells[name]
+        return [cell.strip() for cell in (cells.drop_null() if cells.null_count else cells)[:100].to_pylist()]
+
+    def kind(self, name: str) -> Kind:
+        if name not in self._kinds:
+            kind = usual_kind(self.sample(name))
+            self._kinds[name] = (
+                usual_kind(self.cells[name].unique().drop_null()[:100].to_pylist()) if kind == "missing" else kind
+            )
+        return self._kinds[name]
+
+    def find(self, column: Column) -> str:
+        """A column's exact name. Case, spaces and underscores need not match."""
+        if str(column) in self.names:
+            return str(column)
+        if isinstance(column, int) and -len(self.names) <= column < len(self.names):
+            return self.names[column]
+        key = lambda name: re.sub(r"[\s_]", "", tidy(str(name)).casefold())
+        for name in self.names:
+            if key(name) == key(column):
+                return name
+        raise DataError(f"There is no column {shown(column)} with values in it. The columns are {listed(self.names)}.")
+
+
+def listed(names: list[str]) -> str:
+    return ", ".join(map(shown, names[:12])) + (f" and {len(names) - 12:,} more" if len(names) > 12 else "")
+
+
+def load_table(
+    source: Source, limit: int, *, header: int | None, separator: str | None, encoding: str | None, sheet: str | None
+) -> Table:
+    """`limit` is the most rows that the caller can use."""
+    remarks = Remarks()
+    if source.is_parquet:
+        cells = parquet_cells(source.content)
+        return _finish(cells, cells.column_names, 1, remarks)
+    if not source.is_workbook:
+        return text_table(source.text(encoding, remarks), limit, header, separator, remarks)
+    rows = sheet_rows(source.content, sheet, remarks)
+    head = list(islice(rows, HEAD_ROWS))
+    names, start = _names_and_start(head, header, remarks)
+    return _finish(_cells_of(chain(head[start:], rows)), names, start + 1, remarks)
+
+
+def text_table(text: str, limit: int, header: int | None, separator: str | None, remarks: Remarks) -> Table:
+    if separator is not None:
+        require_choice("The separator", separator, (*dialects.SEPARATORS, ""))
+    if re.match(r"\s*(\[1\] |(c\(|\[)\s*[-\d.])", text):  # As R or Python prints a vector.
+        text = re.sub(r"\[\d+\] |^\s*(c\(|\[)|[\])]\s*$", "", text).replace("\n", " ")
+    lines = dialects.head_of(text)
+    separator = dialects.guess_separator(lines) if separator is None else separator or dialects.NO_SEPARATOR
+    if separator != dialects.NO_SEPARATOR and len(lines) == 1:
+        return _one_line(text.strip(), separator, limit, remarks)
+    n_lines = text.count("\n") if len(text) > limit else len(lines)
+    require_at_most(n_lines - len(lines), limit, "rows")
+    gutters = dialects.gutters_of(lines) if separator == " " else []
+    if separator != " ":
+        require_at_most(max(line.count(separator) for line in lines), MAX_COLUMNS, "columns")
+    head = [next(dialects.split_rows([line], separator, gutters)) for line in lines]
+    names, start = _names_and_start(head, header, remarks)
+    width = max(len(names), len(head[start]))
+    require_at_most(n_lines * width, MAX_CELLS, "cells")
+    body = text[sum(map(len, lines[:start])) :].rstrip("\n")
+    cells = _regular_cells(body, separator, width)
+    if cells is None:
+        cells = _cells_of(dialects.split_rows(dialects.lines_of(body), separator, gutters))
+    if names and len(names) == extent(head[start]) - 1 and _has_row_names(head[start:], lines[start - 1], separator):
+        names = ["", *names]
+    if separator == dialects.NO_SEPARATOR and not names and "," in lines[start]:
+        remarks.notes.append("Each line was read as one value. If its comma parts two columns, set the separator.")
+    return _finish(cells, names, start + 1, remarks, separator)
+
+
+def _names_and_start(head: list[Row], header: int | None, remarks: Remarks) -> tuple[Row, int]:
+    start = find_start(head, header)
+    first = next((index for index in range(start.data, len(head)) if any(head[index])), None)
+    if first is None:
+        raise DataError("The file has no rows of data.")
+    skipped = [index for index in range(start.data) if any(head[index]) and index != start.header]
+    if skipped:
+        example = shown(" ".join(filter(None, head[skipped[0]])))
+        remarks.notes.append(f"Skipped {counted(len(skipped), 'row')} above the data, from {example}.")
+    if start.header is None:
+        return [], first
+    names = head[start.header]
+    if len(names) == 1 and first == start.data + 1 and all(map(any, head[first : first + 2])):
+        first = start.data  # In a lone column, a blank under the header is a missing value.
+    return (uncommented(names) if len(uncommented(names)) >= len(head[first]) else names), first
+
+
+def _has_row_names(rows: list[Row], header_line: str, separator: str) -> bool:
+    """R writes no name over its row names, and a space splits a time stamp in two."""
+    if separator == " " and kind_of(rows[0][1]) == "clock":
+        return True
+    counter = counts_up([row[0] for row in rows[:10] if row]) or kind_of(rows[0][0]) == "text"
+    return counter and (separator != "," or header_line.startswith('"'))
+
+
+def _one_line(line: str, separator: str, limit: int, remarks: Remarks) -> Table:
+    """A single line of values is a single column."""
+    require_at_most(line.count(separator), limit, "values")
+    whole = pa.array([line.strip(separator)])
+    cells = (pc.utf8_split_whitespace(whole) if separator == " " else pc.split_pattern(whole, separator)).flatten()
+    cells = pc.utf8_trim(cells, ' "')
+    first = [cell.as_py() for cell in cells[:20]]
+    if kind_of(first[0]) == "text" and usual_kind(first[1:]) == "number":
+        return _finish(pa.table({"": cells[1:]}), first[:1], 2, remarks, separator)
+    return _finish(pa.table({"": cells}), [], 1, remarks, separator)
+
+
+def _regular_cells(body: str, separator: str, width: int) -> pa.Table | None:
+    """Arrow's parser is the quick one, but takes only rows of equal length and a one-character separator."""
+    if separator == " " or ('"' in body and f'{separator} "' in body[:100_000]):
+        return None
+    names = list(map(str, range(width)))
+    try:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader((body + "\n").encode()),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 22),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False, newlines_in_values='"' in body),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), null_values=["", " "], strings_can_be_null=True,
+                check_utf8=False,
+            ),
+        )  # fmt: skip
+    except pa.ArrowInvalid:
+        return None
+
+
+def _cells_of(rows: Iterable[Row]) -> pa.Table:
+    """Rows of any length as columns. Batches keep few Python strings alive at once."""
+    rows, batches, count, width = iter(rows), [], 0, 1
+    while batch := list(islice(rows, max(200_000 // width, 1) if batches else 10)):
+        count, width = count + len(batch), max(width, *map(len, batch))
+        require_at_most(width, MAX_COLUMNS, "columns")
+        require_at_most(count * width, MAX_CELLS, "cells")
+        columns = list(zip_longest(*batch)) or [[None] * len(batch)]
+        batches.append(
+            pa.table(
+                {str(j): pa.array([cell or None for cell in column], pa.string()) for j, column in enumerate(columns)}
+            )
+        )
+    return pa.concat_tables(batches, promote_options="default")
+
+
+def _finish(cells: pa.Table, names: Row, first_row: int, remarks: Remarks, separator: str = "") -> Table:
+    rows = np.arange(first_row, first_row + len(cells))
+    cells, rows = _without_comments(cells, rows, remarks)
+    cells, rows = _without_blank_rows(cells, rows, remarks)
+    cells, rows = _without_footer(cells, rows, remarks)
+    used = [j for j, column in enumerate(cells.columns) if column.null_count < len(column)]
+    if not used:
+        raise DataError("The file has no rows of data.")
+    if names and used[-1] >= len(names) and separator in (",", " "):
+        row = rows[pc.index(cells.column(used[-1]).is_valid(), True).as_py()]
+        raise DataError(
+            f"Row {row} has {used[-1] + 1} cells, but the header has {len(names)}. "
+            f"Put quotes round any value that holds {dialects.SEPARATORS[separator]}."
+        )
+    if empty := [names[j] for j in sorted(set(range(len(names))) - set(used)) if names[j]]:
+        remarks.notes.append(f"No values in {listed(empty)}.")
+    unique: dict[str, None] = {}
+    for j in used:
+        name = " ".join(names[j].split()) if j < len(names) and names[j] else f"column {j + 1}"
+        unique[f"{name} (column {j + 1})" if name in unique else name] = None
+    return Table(cells.select(used).rename_columns(list(unique)), rows, bool(names), remarks, separator)
+
+
+def _without_comments(cells: pa.Table, rows: Ints, remarks: Remarks) -> tuple[pa.Table, Ints]:
+    """Among the data, a comment is a # and a space, since #12 may be an ID and # a symbol."""
+    if not cells.num_columns:
+        return cells, rows
+    first = cells.column(0)
+    if not any(b"#" in chunk.buffers()[2].to_pybytes() for chunk in first.chunks if chunk.buffers()[2]):
+        return cells, rows
+    found = (
+        pc.match_substring_regex(first, r"^#+ ." if cells.num_columns == 1 else r"^#+( |$)").fill_null(False).to_numpy()
+    )
+    if not 0 < found.sum() < len(rows) / 2:
+        return cells, rows
+    remarks.notes.append(f"Skipped {counted(found.sum(), 'comment')} among the data, from row {rows[found][0]}.")
+    return cells.filter(~found), rows[~found]
+
+
+def _without_blank_rows(cells: pa.Table, rows: Ints, remarks: Remarks) -> tuple[pa.Table, Ints]:
+    columns = [column for column in cells.columns if column.null_count < len(column)]
+    if sum(not column.null_count for column in columns) > (len(columns) > 1):
+        return cells, rows
+    keep = np.zeros(len(rows), dtype=bool)
+    for column in columns:
+        keep |= pc.invert(pc.utf8_is_space(column)).fill_null(False).to_numpy()
+    inside = np.maximum.accumulate(keep[::-1])[::-1]
+    gaps = inside & ~keep
+    if len(columns) == 1 and (keep[1:] & keep[:-1]).any():  # Unless double-spaced, a lone column's blank is a gap.
+        keep = inside
+    elif gaps.any():
+        remarks.notes.append(f"Skipped {counted(gaps.sum(), 'empty row')}, from row {rows[gaps][0]}.")
+    return (cells, rows) if keep.all() else (cells.filter(keep), rows[keep])
+
+
+def _without_footer(cells: pa.Table, rows: Ints, remarks: Remarks) -> tuple[pa.Table, Ints]:
+    columns = [column for column in cells.columns[:40] if column.null_count < len(column)]
+    as_rows = lambda part: [
+        [(cell or "").strip() for cell in row] for row in zip(*(c[part].to_pylist() for c in columns))
+    ]
+    tail = as_rows(slice(max(len(rows) - 30, len(rows) // 2), None))
+    earlier = as_rows(slice(0, min(len(rows) // 2, 200)))
+    end = len(rows)
+    while tail and earlier and any(tail[-1]) and is_footer(tail[-1], earlier, after_gap=not all(map(any, tail[-4:]))):
+        label = next(filter(None, tail.pop()))
+        remarks.notes.append(f"Skipped row {rows[end - 1]} below the data: {shown(label)}.")
+        end -= 1
+        while tail and not any(tail[-1]):
+            tail.pop()
+            end -= 1
+    return cells[:end], rows[:end]
