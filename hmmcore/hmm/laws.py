@@ -1,4 +1,7 @@
-"""Emissions from SciPy's distributions, and a short notation for them: "0.5 beta(12, 12) + 0.5 beta(20, 4)"."""
+"""Emissions from SciPy's distributions, and a short notation for them.
+
+"0.5 beta(12, 12) + 0.5 beta(20, 4)" is a mixture, and "beta(2, 5) x normal(0, 1)" is two independent columns.
+"""
 
 import re
 from collections.abc import Sequence
@@ -23,55 +26,71 @@ NOTATION = {
     "student(df, centre, scale)": lambda stats, df, centre, scale: stats.t(df, centre, scale),
     "poisson(rate)": lambda stats, rate: stats.poisson(rate),
 }
-_TERM = re.compile(r"\s*(?P<weight>\d*\.?\d+)?\s*\*?\s*(?P<name>[a-z]+)\s*\((?P<arguments>[^()]*)\)\s*(?:\+(?=.)|$)")
+_WEIGHT = re.compile(r"\s*(\d*\.?\d+)?\s*\*?")
+_FACTOR = re.compile(r"\s*(?P<name>[a-z]+)\s*\((?P<arguments>[^()]*)\)\s*(?:(?P<sign>[+x×])(?=.)|$)")
 
-Blend = list[tuple[float, Any]]
-"""A mixture, as (weight, frozen distribution) pairs."""
+Blend = list[tuple[float, tuple[Any, ...]]]
+"""A mixture, as pairs of a weight and a frozen distribution for each column."""
 
 
 class Laws(Emissions, family="scipy"):
-    """For each state a frozen SciPy distribution, a list of (weight, distribution) pairs, or text in the notation."""
+    """For each state a frozen SciPy distribution, a list of (weight, distribution) pairs, or text in the notation.
+
+    A tuple of distributions in place of one stands for independent columns.
+    """
 
     def __init__(self, laws: Sequence[Any]) -> None:
         self.blends = [_as_blend(law) for law in laws]
         self.n_states = len(self.blends)
-        kinds = {hasattr(law, "pmf") for blend in self.blends for _, law in blend}
+        terms = [columns for blend in self.blends for _, columns in blend]
+        kinds = {hasattr(law, "pmf") for columns in terms for law in columns}
         if len(kinds) != 1:
             raise DataError("The emission laws must be all continuous or all discrete.")
-        self.discrete = kinds.pop()
+        self.discrete, self.n_columns = kinds.pop(), len(terms[0])
+        if any(len(columns) != self.n_columns for columns in terms):
+            raise DataError("Every emission law must have the same number of columns.")
+        if self.discrete and self.n_columns > 1:
+            raise DataError("Laws of several columns must be continuous.")
 
     def log_density(self, points: Any) -> Floats:
-        logs = lambda law: (law.logpmf if self.discrete else law.logpdf)(points)
-        terms = [[np.log(weight) + logs(law) for weight, law in blend] for blend in self.blends]
+        values = np.reshape(points, (-1, self.n_columns)).T
+        logs = lambda laws: sum((law.logpmf if self.discrete else law.logpdf)(x) for law, x in zip(laws, values))
+        terms = [[np.log(weight) + logs(laws) for weight, laws in blend] for blend in self.blends]
         return np.stack([parts[0] if len(parts) == 1 else special.logsumexp(parts, axis=0) for parts in terms])
 
     def cdf(self, points: Floats) -> Floats:
-        return np.stack([sum(weight * law.cdf(points) for weight, law in blend) for blend in self.blends])
+        if self.n_columns > 1:
+            return super().cdf(points)
+        return np.stack([sum(weight * law.cdf(points) for weight, (law,) in blend) for blend in self.blends])
 
     def draw(self, state: int, size: int, rng: np.random.Generator) -> np.ndarray:
-        weights, laws = zip(*self.blends[state])
-        samples = np.stack([law.rvs(size, random_state=rng) for law in laws])
-        return samples[rng.choice(len(laws), size, p=weights), np.arange(size)]
+        weights, terms = zip(*self.blends[state])
+        samples = np.array([[law.rvs(size, random_state=rng) for law in laws] for laws in terms])
+        rows = samples[rng.choice(len(terms), size, p=weights), :, np.arange(size)]
+        return rows[:, 0] if self.n_columns == 1 else rows
 
     def moments(self) -> tuple[Floats, Floats]:
-        means = np.array([sum(weight * law.mean() for weight, law in blend) for blend in self.blends])
-        variances = [
-            sum(weight * (law.var() + (law.mean() - mean) ** 2) for weight, law in blend)
-            for blend, mean in zip(self.blends, means)
-        ]
-        return means, np.sqrt(variances)
+        means, sds = np.empty((2, self.n_states, self.n_columns))
+        for state, blend in enumerate(self.blends):
+            weights = np.array([weight for weight, _ in blend])
+            centres, variances = np.array([[law.stats("mv") for law in laws] for _, laws in blend]).transpose(2, 0, 1)
+            means[state] = weights @ centres
+            sds[state] = np.sqrt(weights @ (variances + (centres - means[state]) ** 2))
+        return (means[:, 0], sds[:, 0]) if self.n_columns == 1 else (means, sds)
 
     def to_dict(self) -> dict[str, Any]:
-        def term(weight: float, law: Any) -> dict[str, Any]:
+        def fields(law: Any) -> dict[str, Any]:
             _scipy_family(law.dist.name)
             named = {name: float(value) for name, value in law.kwds.items()}
-            return {"weight": weight, "name": law.dist.name, "args": list(map(float, law.args)), "kwds": named}
+            return {"name": law.dist.name, "args": list(map(float, law.args)), "kwds": named}
 
+        term = lambda weight, laws: {"weight": weight, "columns": list(map(fields, laws))}
         return {"laws": [[term(*pair) for pair in blend] for blend in self.blends]}
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
-        pair = lambda term: (term["weight"], _scipy_family(term["name"])(*term["args"], **term["kwds"]))
+        frozen = lambda law: _scipy_family(law["name"])(*law["args"], **law["kwds"])
+        pair = lambda term: (term["weight"], tuple(map(frozen, term["columns"])))
         return cls([[pair(term) for term in blend] for blend in fields["laws"]])
 
 
@@ -85,31 +104,37 @@ def _scipy_family(name: str) -> Any:
 
 
 def _as_blend(law: Any) -> Blend:
-    blend = _parse(law) if isinstance(law, str) else law if isinstance(law, list) else [(1.0, law)]
-    for weight, part in blend:
+    pairs = _parse(law) if isinstance(law, str) else law if isinstance(law, list) else [(1.0, law)]
+    blend = [(weight, part if isinstance(part, tuple) else (part,)) for weight, part in pairs]
+    for weight, part in ((weight, part) for weight, columns in blend for part in columns):
         if not hasattr(part, "dist"):
             raise DataError(f"Expected a frozen SciPy distribution such as stats.beta(2, 5), not {part!r}.")
-        if not weight > 0 or np.isnan(part.support()).any():
+        if not 0 < weight < np.inf or np.isnan(part.support()).any():
             raise DataError(f"The law {law if isinstance(law, str) else part.dist.name!r} has impossible parameters.")
     mass = sum(weight for weight, _ in blend)
-    return [(float(weight / mass), part) for weight, part in blend]
+    return [(float(weight / mass), columns) for weight, columns in blend]
 
 
 def _parse(text: str) -> Blend:
     from scipy import stats
 
-    blend, rest = [], text.lower().replace("−", "-").strip()
-    while rest or not blend:
-        term = _TERM.match(rest)
-        form = next((form for form in NOTATION if term and form.startswith(term["name"] + "(")), None)
-        if term is None or form is None:
+    blend: Blend = []
+    rest, sign = text.lower().replace("−", "-").strip(), "+"
+    while sign:
+        if sign == "+" and (weight := _WEIGHT.match(rest)):
+            blend.append((float(weight[1] or 1), ()))
+            rest = rest[weight.end() :]
+        factor = _FACTOR.match(rest)
+        form = next((form for form in NOTATION if factor and form.startswith(factor["name"] + "(")), None)
+        if factor is None or form is None:
             raise DataError(f"{text!r} is not a law. Write one of {', '.join(NOTATION)}, or a weighted sum of them.")
         try:
-            arguments = [float(argument) for argument in term["arguments"].split(",")]
+            arguments = [float(argument) for argument in factor["arguments"].split(",")]
             if not all(abs(argument) < 1e12 for argument in arguments):
                 raise ValueError
-            blend.append((float(term["weight"] or 1), NOTATION[form](stats, *arguments)))  # type: ignore[operator]
+            law = NOTATION[form](stats, *arguments)  # type: ignore[operator]
         except (TypeError, ValueError):
             raise DataError(f"In {text!r}, write {form} with numbers under 10¹².") from None
-        rest = rest[term.end() :]
+        blend[-1] = blend[-1][0], (*blend[-1][1], law)
+        rest, sign = rest[factor.end() :], factor["sign"]
     return blend

@@ -1,6 +1,7 @@
 """A hidden Markov model with any emission family."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from hmmcore.hmm.kernels.chains import stationary_law, walk
 from hmmcore.hmm.kernels.recursions import SMALLEST_PROBABILITY
 from hmmcore.hmm.kernels.vectors import width_for
 from hmmcore.hmm.laws import Laws
+from hmmcore.hmm.reordering import reordered
 from hmmcore.limits import MAX_NUMBERS, MAX_STATES, MAX_STEPS_TIMES_STATES, require_at_most
 from hmmcore.saving import Saveable
 
@@ -59,11 +61,22 @@ class HMM(Saveable, kind="hmm"):
         if len(self.initial) != self.n_states:
             raise DataError(f"The initial law has {len(self.initial)} entries for {self.n_states} states.")
 
+    @property
+    def mean_stays(self) -> Floats:
+        """1 / (1 − Q_kk): how many steps a visit to each state lasts on average."""
+        with np.errstate(divide="ignore"):
+            return 1 / (1 - np.diag(self.transition))
+
     def simulate(self, n: int, seed: int = 0) -> Sample:
         """A larger n extends the same sample: each state draws from its own stream, in blocks of a fixed size."""
         n = require_whole("n", n, 1, MAX_NUMBERS // self.emissions.n_columns)
-        chain, *streams = np.random.default_rng(require_whole("seed", seed, 0, 2**128)).spawn(1 + self.n_states)
-        states = walk(np.cumsum([*self.transition, self.initial], axis=1), chain.random(n))
+        return self.sample(np.array([0, n]), np.random.default_rng(require_whole("seed", seed, 0, 2**128)))
+
+    def sample(self, bounds: Ints, rng: np.random.Generator) -> Sample:
+        """Independent sequences, joined: sequence i is steps `bounds[i]` to `bounds[i + 1]`."""
+        chain, *streams = rng.spawn(1 + self.n_states)
+        cumulative, uniforms = np.cumsum([*self.transition, self.initial], axis=1), chain.random(bounds[-1])
+        states = np.concatenate([walk(cumulative, uniforms[first:end]) for first, end in pairwise(bounds.tolist())])
         draws = []
         for state, (count, stream) in enumerate(zip(np.bincount(states), streams)):
             blocks = [self.emissions.draw(state, DRAWS_PER_BLOCK, stream) for _ in range(count // DRAWS_PER_BLOCK + 1)]
@@ -103,6 +116,15 @@ class HMM(Saveable, kind="hmm"):
         joint = recursions.viterbi((0,) * width, logs[:1], logs[1:], table, codes, dataset.bounds, best, path)
         self._require_possible(joint, dataset)
         return joint, path
+
+    def reordered(self, order: Sequence[int] | Ints) -> "HMM":
+        """The same law, with old state `order[i]` as state i."""
+        order = np.asarray(order)
+        if sorted(order) != list(range(self.n_states)):
+            raise DataError(f"The order must list each of the states 0 to {self.n_states - 1} once.")
+        model = HMM(self.transition[np.ix_(order, order)], reordered(self.emissions, order), self.initial[order])
+        model.fit = self.fit
+        return model
 
     def to_dict(self) -> dict[str, Any]:
         emissions = {"family": self.emissions.family} | self.emissions.to_dict()

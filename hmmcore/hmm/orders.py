@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hmmcore.arrays import Floats
+from hmmcore.arrays import Floats, Ints
 from hmmcore.errors import DataError, require_choice, require_whole
 from hmmcore.hmm.advice import data_notes
 from hmmcore.hmm.families import Family, GaussianFamily, prepare
-from hmmcore.hmm.fitting import growing_fits, held_out_contrasts, too_many_states
-from hmmcore.hmm.kernels.em import COLLAPSED, INDEPENDENT
+from hmmcore.hmm.fitting import fit_hmm, growing_fits, held_out_contrasts, too_many_states
+from hmmcore.hmm.kernels.em import COLLAPSED, FREE, INDEPENDENT
 from hmmcore.hmm.kernels.families import KNOWN, OWN
 from hmmcore.hmm.mdl import ALPHA, mdl_penalties, regret_bound
 from hmmcore.hmm.model import HMM
-from hmmcore.hmm.search import Run
+from hmmcore.hmm.search import TOLERANCE, Run
 from hmmcore.limits import MAX_STATES, MAX_STEPS_TIMES_STATES, require_at_most
 from hmmcore.selection import SelectionPath
 from hmmcore.work import Progress
@@ -166,6 +166,23 @@ class OrderPath(SelectionPath[HMM]):
             raise DataError("Gaussian densities cannot be compared with a truth that emits counts.")
         scores = np.array([self.model(row).log_likelihood(sample) if ok else np.nan for row, ok in self._eligible()])
         return np.maximum((truth.log_likelihood(sample) - scores) / length, 1e-3 / length)
+
+    def verdicts(self, truth: HMM) -> Ints:
+        """For each row, −1 for too few states, 0 for the true number, and +1 for too many."""
+        return np.sign(self.table["n_states"].to_numpy() - truth.n_states)
+
+    def refit(self, row: int, data: Any) -> HMM:
+        """One row's model fitted to other data, by EM from its own fit."""
+        start, chain = self.model(row), self.family.chain
+        variance: str | float = "own"
+        if isinstance(self.family, GaussianFamily) and self.family.rule != OWN:
+            variance = float(self.family.scale[0] ** 2) if self.family.rule == KNOWN else "common"
+        dependence, initial = (
+            "independent" if chain == INDEPENDENT else "markov",
+            "free" if chain == FREE else "stationary",
+        )
+        options: dict[str, Any] = {"variance": variance, "dependence": dependence, "tol": 10 * TOLERANCE}
+        return fit_hmm(data, start.emissions.family, start.n_states, initial, start, **options)
 
     def held_out(self, progress: Progress | None = None) -> Floats:
         return held_out_contrasts([(self.family, run) for run in self.runs], progress)

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from hmmcore.arrays import Floats
 from hmmcore.hmm.model import HMM
 
 Matrix = tuple[tuple[float, ...], ...]
@@ -10,6 +13,7 @@ PAPERS_TWO = ((0.8, 0.2), (0.3, 0.7))
 PAPERS_THREE = ((0.8, 0.1, 0.1), (0.2, 0.7, 0.1), (0.1, 0.2, 0.7))
 STICKY_TWO = ((0.9, 0.1), (0.1, 0.9))
 STICKY_THREE = ((0.9, 0.05, 0.05), (0.05, 0.9, 0.05), (0.05, 0.05, 0.9))
+DEFAULT_SEPARATION = 0.6
 TWO_BETAS = ("beta(2, 5)", "beta(4, 2)")
 
 
@@ -29,6 +33,19 @@ class Preset:
 def separated(separation: float) -> tuple[str, ...]:
     """Three Beta laws that are well apart at 1, and merge into one at 0."""
     return tuple(f"beta({5 + side * 3.5 * separation:.4g}, {5 - side * 3.5 * separation:.4g})" for side in (-1, 0, 1))
+
+
+def stickiness_range(transition: Floats) -> tuple[float, float]:
+    """The least mean chance of staying that `with_stickiness` can reach, and the matrix's own."""
+    leaving = 1 - np.diag(transition)
+    return (float(1 - leaving.mean() / leaving.max()) if leaving.any() else 1.0), float(1 - leaving.mean())
+
+
+def with_stickiness(transition: Floats, stickiness: float) -> Floats:
+    """I + λ·(Q − I), with λ such that the diagonal has this mean. The states keep their long-run shares."""
+    lowest, own = stickiness_range(transition)
+    still = np.eye(len(transition))
+    return (still + (1 - max(stickiness, lowest)) / (1 - own) * (transition - still)).clip(0) if own < 1 else transition
 
 
 HMM_PRESETS = {
@@ -78,7 +95,14 @@ HMM_PRESETS = {
         "Close states",
         "As the densities merge, the parameters go first, then the choice of K. The law of triples stays well estimated.",
         PAPERS_THREE,
-        separated(0.6),
+        separated(DEFAULT_SEPARATION),
+        5000,
+    ),
+    "two-columns": Preset(
+        "Two columns",
+        "One state is a round cloud, and the other lies along a diagonal.",
+        STICKY_TWO,
+        ("beta(3, 6) x beta(6, 3)", "0.5 beta(6, 8) x beta(3, 9) + 0.5 beta(10, 3) x beta(7, 5)"),
         5000,
     ),
     "no-states": Preset(

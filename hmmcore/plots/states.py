@@ -1,0 +1,130 @@
+"""The colours of hidden states, and charts of the chain: its matrix and its diagram."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from hmmcore.arrays import Floats, Ints
+from hmmcore.data.datasets import Series, Symbols
+from hmmcore.hmm.matching import best_pairs, claims, probe_points
+from hmmcore.hmm.model import HMM
+from hmmcore.plots.figures import BLUE, Figure, Trace, axis, colour_of, dots, figure, line, translucent
+from hmmcore.selection import SelectionPath
+
+Colours = Sequence[int] | Ints | None
+"""Each state's place in the palette. None stands for 0, 1, 2, …"""
+
+FAINTEST_MOVE = 0.002
+
+
+def shades(model: HMM, colours: Colours) -> list[str]:
+    return [colour_of(int(index)) for index in (range(model.n_states) if colours is None else colours)]
+
+
+def colours_along(path: SelectionPath[HMM], data: Series | Symbols, truth: HMM | None = None) -> dict[int, Ints]:
+    """The `Colours` of each row that the dial can select.
+
+    The default row takes the truth's colours, and from there each row hands its own on to the next along the dial.
+    """
+    points, rows = probe_points(data), path.staircase.rows.tolist()
+    middle = rows.index(path.row())
+    claimed = {row: claims(path.model(row), points) for row in rows}
+    first = claimed[rows[middle]] if truth is None else claims(truth, points)
+    colours = {rows[middle]: _inherited(claimed[rows[middle]], first, np.arange(len(first)))}
+    for side in rows[middle:], rows[middle::-1]:
+        for before, row in zip(side, side[1:]):
+            colours[row] = _inherited(claimed[row], claimed[before], colours[before])
+    return colours
+
+
+def colours_like(model: HMM, reference: HMM, data: Series | Symbols, colours: Colours = None) -> Ints:
+    """The `Colours` under which a model's states look like the reference's."""
+    points = probe_points(data)
+    known = np.arange(reference.n_states) if colours is None else np.asarray(colours)
+    return _inherited(claims(model, points), claims(reference, points), known)
+
+
+def _inherited(heirs: Floats, elders: Floats, colours: Ints) -> Ints:
+    result = np.full(len(heirs), -1)
+    matched, source = best_pairs(heirs, elders)
+    result[matched] = colours[source]
+    result[result < 0] = np.setdiff1d(np.arange(len(heirs) + len(colours)), colours)[: len(heirs) - len(matched)]
+    return result
+
+
+def matrix_figure(model: HMM, colours: Colours = None, truth: HMM | None = None) -> Figure:
+    """The transition matrix. Where the colours pair every state with one of the truth's, its entries are in brackets."""
+    k, states = model.n_states, list(range(1, model.n_states + 1))
+    text = [[_brief(p) for p in row] for row in model.transition]
+    order = list(range(k) if colours is None else colours)
+    if truth is not None and k <= 4 and sorted(order) == list(range(truth.n_states)):
+        true = truth.transition[np.ix_(order, order)]
+        text = [[f"{cell} ({_brief(p)})" for cell, p in zip(*rows)] for rows in zip(text, true)]
+    cells = {
+        "type": "heatmap", "x": states, "y": states, "z": model.transition.round(5).tolist(), "zmin": 0, "zmax": 1,
+        "colorscale": [[0, translucent(BLUE, 0.04)], [1, translucent(BLUE, 0.55)]], "showscale": False,
+        "xgap": 2, "ygap": 2, "hovertemplate": "from %{y} to %{x}: %{z:.4f}<extra></extra>",
+    }  # fmt: skip
+    labels = _labels(np.tile(states, k), np.repeat(states, k), np.ravel(text).tolist(), 13 if k <= 5 else 10)
+    names = [
+        f'<b><span style="color:{shade}">{state}</span></b>' for state, shade in zip(states, shades(model, colours))
+    ]
+    ticks: dict[str, Any] = {"tickvals": states, "ticktext": names, "showgrid": False, "fixedrange": True}
+    sides = axis("to state", [0.5, k + 0.5], **ticks), axis("from state", [k + 0.5, 0.5], **ticks)
+    return figure([cells, labels] if k <= 10 else [cells], *sides)
+
+
+def diagram_figure(model: HMM, colours: Colours = None) -> Figure:
+    """A disc for each state, whose size follows its long-run share, and an arrow for each move, as wide as it is likely."""
+    k, q = model.n_states, model.transition
+    turns = np.exp(1j * (np.pi / 2 + np.pi / k - 2 * np.pi * np.arange(k) / k)) * (k > 1)
+    centres = 1.25 * turns.real + 1j * (turns.imag - (turns.imag.max() + turns.imag.min()) / 2)
+    radii = min(0.42, 1.7 / k) * (0.62 + 0.38 * np.sqrt(model.stationary / model.stationary.max()))
+    circle = np.exp(2j * np.pi * np.linspace(0, 1, 33))
+    traces, spots, texts = [], [], []
+    for state, shade in enumerate(shades(model, colours)):
+        outline = [centres[state] + radii[state] * circle]
+        for other in np.flatnonzero((q[state] >= FAINTEST_MOVE) & (np.arange(k) != state)):
+            arrow, beside = _arrow(centres[[state, other]], radii[[state, other]], q[state, other])
+            outline += [np.array([complex(np.nan, np.nan)]), arrow]
+            if k <= 3 or (k <= 6 and q[state, other] >= 0.1):
+                spots.append(beside)
+                texts.append(_brief(q[state, other]))
+        shape = np.concatenate(outline).round(3)
+        style = {"fill": "toself", "fillcolor": translucent(shade, 0.5), "hoverinfo": "skip"}
+        traces.append(line(shape.real, shape.imag, colour=shade, width=1) | style)
+    names = [f"<b>{state + 1}</b>" + f"<br>{_brief(q[state, state])}" * (k <= 5) for state in range(k)]
+    hovers = [
+        f"state {state + 1}: {share:.1%} of the time<br>next: {', '.join(map(_brief, row))}"
+        for state, (share, row) in enumerate(zip(model.stationary, q))
+    ]
+    traces.append(_labels(centres.real, centres.imag, names, 13) | {"hovertext": hovers, "hoverinfo": "text"})
+    traces.append(_labels(np.real(spots), np.imag(spots), texts, 12))
+    hidden: dict[str, Any] = {"visible": False, "fixedrange": True}
+    height = max(0.85, np.abs(centres.imag).max() + radii.max() + 0.1)
+    sides = axis("", [-1.72, 1.72], **hidden), axis("", [-height, height], scaleanchor="x", **hidden)
+    return figure(traces, *sides, margin=dict.fromkeys("lrtb", 2))
+
+
+def _arrow(ends: np.ndarray, radii: Floats, probability: float) -> tuple[np.ndarray, complex]:
+    """The outline of a bowed arrow between two discs in the complex plane, and a place for its label."""
+    length = abs(ends[1] - ends[0])
+    along, half_width = (ends[1] - ends[0]) / length, 0.004 + 0.06 * probability
+    head = min(0.1 + half_width, (length - radii.sum()) / 2)
+    spine = lambda t: ends[0] + along * (t + 1j * 0.42 * t * (1 - t / length))
+    shaft = spine(np.linspace(radii[0], length - radii[1] - head, 8))
+    side = 1j * np.gradient(shaft) / np.abs(np.gradient(shaft))
+    barb = (half_width + 0.04) * side[-1]
+    tip = [shaft[-1] + barb, spine(length - radii[1]), shaft[-1] - barb]
+    outline = np.r_[shaft + half_width * side, tip, (shaft - half_width * side)[::-1]]
+    return np.append(outline, outline[0]), spine(length / 2) + 1j * along * (half_width + 0.11 + 0.09 * abs(along.imag))
+
+
+def _labels(x: Any, y: Any, texts: list[str], size: int) -> Trace:
+    return dots(x, y) | {"mode": "text", "text": texts, "textfont": {"size": size}, "hoverinfo": "skip"}
+
+
+def _brief(probability: float) -> str:
+    """Two decimals, or three where two would show a rare move as impossible."""
+    return f"{probability:.{3 if 0.0005 < min(probability, 1 - probability) < 0.01 else 2}f}"
