@@ -19,14 +19,15 @@ CONFIDENCE = {
         {"ci_at_p": 0.02, "ci_n": 500},
     ),
     "price": Prompt(
-        "A fair coin is Hoeffding's best case. Even there, at n = 100, its intervals are about 40% wider than the CLT's.",
+        "A fair coin is Hoeffding's best case. Even there, at n = 100, its intervals are about 40% wider than the"
+        " CLT's.",
         {"ci_at_p": 0.5, "ci_n": 100},
     ),
 }
 BIAS_VARIANCE = {
     "minimal_penalty": Prompt(
-        "Drag the constant down from 2 to 0.7. Around 1 the dimension leaps to nearly the largest on offer, and the risk"
-        " is more than four times the oracle's. Twice the constant at the leap is close to AIC.",
+        "Drag the constant down from 2 to 0.7. Just under 1 the dimension leaps, and the risk is then more than three"
+        " times the oracle's. Twice the constant at the leap selects the same model as AIC.",
         {"bv_c": 0.7},
     ),
     "noise": Prompt(
@@ -34,13 +35,36 @@ BIAS_VARIANCE = {
         {"bv_lesson": "One dimension at a time", "bv_sigma": 1},
     ),
     "basis": Prompt(
-        "Fit steps with piecewise-constant functions. The bias vanishes at D = 5, and is back at D = 6: these models are"
-        " not nested.",
+        "Fit steps with piecewise-constant functions. The bias vanishes at D = 5, and is back at D = 6: these models"
+        " are not nested.",
         {"bv_lesson": "One dimension at a time", "bv_f": "steps", "bv_basis": "Piecewise constant", "bv_d": 5},
     ),
     "subsets": Prompt(
         "Search all subsets when f is flat. AIC keeps about one coefficient in six, all of them noise. The logarithmic"
         " penalty keeps just one, the least it can.",
         {"bv_lesson": "Too many models", "bv_f": "flat"},
+    ),
+}
+CODE_LENGTHS = {
+    "fair_coin": Prompt(
+        "Drag p to 0.5. Every block is then as likely as any other, and no code gets under one bit a symbol.",
+        {"cl_switch": 0.5},
+    ),
+    "tenfold": Prompt(
+        "Drag n from 100 to 1,000. Ten times the data raise the minimax redundancy by only 1.5 bits.",
+        {"cl_lesson": "Universal codes", "cl_n": 1000},
+    ),
+    "shuffled": Prompt(
+        "MDL finds order 2 in the genome of phage lambda. Shuffle the bases, and it finds order 0.",
+        {"cl_lesson": "The order of DNA", "cl_genome": "Phage lambda, shuffled"},
+    ),
+    "outlier": Prompt(
+        "End the counts with 200. The regret more than triples, and stays under its bound, which grows with the"
+        " largest value.",
+        {"cl_lesson": "Hidden states", "cl_poisson": "1, 3, 2, 9, 12, 8, 11, 2, 0, 200"},
+    ),
+    "random_letters": Prompt(
+        "The rhyme costs under 2 bits a character. Random letters cost no less than log₂ 26 = 4.7, at any depth.",
+        {"cl_lesson": "Your own text", "cl_text": "Random letters"},
     ),
 }

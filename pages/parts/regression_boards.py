@@ -80,9 +80,7 @@ def dimension_board(path: RegressionPath, repetition: Repetition | None, names: 
 
 def subset_board(path: RegressionPath, repetition: Repetition | None, names: Names, progress: Progress) -> Board:
     signal = None if repetition is None else repetition.signal
-    noise = (
-        "A coefficient counts as noise if its true size is under σ: keeping it adds more variance than it removes bias."
-    )
+    noise = "A coefficient is noise if its true size is under σ: it then adds more variance than it removes bias."
     panels = [
         Panel("The selected fit", fit_figures(path, repetition, 0, names), 8, HEIGHT),
         criterion_panel(path, height=HEIGHT),
