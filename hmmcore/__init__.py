@@ -2,6 +2,7 @@
 
 from hmmcore.data import *  # noqa: F403
 from hmmcore.errors import DataError as DataError
+from hmmcore.export import *  # noqa: F403
 from hmmcore.hmm import *  # noqa: F403
 from hmmcore.lessons import *  # noqa: F403
 from hmmcore.saving import load_model as load_model

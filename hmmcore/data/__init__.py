@@ -1,6 +1,6 @@
 """Datasets: from files, from the bundled examples, and from simulations."""
 
-from hmmcore.data.datasets import Series, Symbols
+from hmmcore.data.datasets import Series, Symbols, as_series, as_symbols
 from hmmcore.data.examples import EXAMPLES, load_example
 from hmmcore.data.series import read_series, read_table
 from hmmcore.data.simulations import simulated
@@ -11,6 +11,8 @@ __all__ = [
     "EXAMPLES",
     "Series",
     "Symbols",
+    "as_series",
+    "as_symbols",
     "load_example",
     "read_series",
     "read_symbols",

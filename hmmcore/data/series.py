@@ -1,9 +1,9 @@
 """Reading numbers, and tables in general."""
 
-import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,9 +17,8 @@ from hmmcore.data.numerals import column_numbers, to_numbers
 from hmmcore.data.origins import Origin
 from hmmcore.data.sources import File, Remarks, counted, open_source, shown
 from hmmcore.data.tables import Column, load_table
-from hmmcore.data.transforms import transformed
 from hmmcore.errors import DataError, require_choice
-from hmmcore.limits import MAX_NUMBERS, require_at_most
+from hmmcore.limits import MAX_NUMBERS, MAX_SYMBOLS, require_at_most
 
 NUMBER_LAYOUTS = {
     "columns": "A table: one row for each step",
@@ -36,7 +35,6 @@ def read_series(
     time: Time = None,
     layout: str | None = None,
     missing: Iterable[str | float] | None = None,
-    transform: str | None = None,
     decimal: str | None = None,
     day_first: bool | None = None,
     header: int | None = None,
@@ -80,21 +78,19 @@ def read_series(
     series = Series(values=values, name=source.name, columns=tuple(names), origin=origin, **arrangement.context())
     _require_usable(series)
     if missing is None:
-        for code, count in suspect_codes(series).items():
-            remarks.warnings.append(
-                f"{code:g} occurs {counted(count, 'time')}, and looks like a code for a missing value."
-            )
-            warnings.warn(f"{remarks.warnings[-1]} Pass missing=[{code:g}] if so, and missing=[] if not.", stacklevel=2)
-    series = replace(series, notes=tuple(dict.fromkeys(remarks.notes)))
-    series = series if transform is None else transformed(series, transform)
-    return replace(series, warnings=(*dict.fromkeys(remarks.warnings), *series_warnings(series)))
+        _question_codes(series, remarks)
+    doubts = (*dict.fromkeys(remarks.warnings), *series_warnings(series))
+    return replace(series, notes=tuple(dict.fromkeys(remarks.notes)), warnings=doubts)
 
 
 def read_table(
     file: File, *, decimal: str | None = None, header: int | None = None, separator: str | None = None,
     encoding: str | None = None, sheet: str | None = None,
 ) -> pd.DataFrame:  # fmt: skip
-    """A file's table without titles, footnotes or empty columns. A column is numeric only if all of it is."""
+    """A file's table without titles, footnotes or empty columns. A column is numeric only if all of it is.
+
+    The reader's notes and warnings are in `attrs`.
+    """
     table = load_table(
         open_source(file), MAX_NUMBERS, header=header, separator=separator, encoding=encoding, sheet=sheet
     )
@@ -102,12 +98,19 @@ def read_table(
     for name in table.names:
         if table.kind(name) == "number":
             with suppress(DataError):
-                numbers = column_numbers(table, name, decimal)
+                numbers = column_numbers(table, name, decimal, (), table.remarks)
                 whole = (np.abs(numbers) < 2**53).all() and (numbers == np.round(numbers)).all()
                 columns[name] = numbers.astype(np.int64) if whole else numbers
         if name not in columns:
             columns[name] = table.cells[name].to_pandas().str.strip()
-    return pd.DataFrame(columns)
+    frame = pd.DataFrame(columns)
+    frame.attrs = {name: list(dict.fromkeys(sentences)) for name, sentences in vars(table.remarks).items()}
+    return frame
+
+
+def column_names(file: File, **options: Any) -> list[str]:
+    """The columns that hold values. The options are those of `load_table`."""
+    return load_table(open_source(file), MAX_SYMBOLS, **options).names
 
 
 def missing_codes(missing: Iterable[str | float] | None) -> list[str]:
@@ -121,6 +124,15 @@ def _blank_codes(values: Floats, codes: list[str], remarks: Remarks) -> None:
             values[values == float(code.replace(",", ".").replace("−", "-"))] = np.nan
     if codes:
         remarks.notes.append(f"Read as missing: {', '.join(map(shown, codes))}.")
+
+
+def _question_codes(series: Series, remarks: Remarks) -> None:
+    """A fit through -999 is wrong, and so is dropping a true value. Only the user knows, unless it is small like 9."""
+    for code, count in suspect_codes(series).items():
+        doubt = f"{code:g} occurs {counted(count, 'time')}, far from the other values, and may be a code for missing."
+        if code <= -99 or code >= 999:
+            raise DataError(f"{doubt} Pass missing=[{code:g}] if it is, and missing=[] if it is a value.")
+        remarks.warnings.append(doubt)
 
 
 def _require_usable(series: Series) -> None:

@@ -74,8 +74,6 @@ File = str | os.PathLike[str] | bytes | IO[Any] | Source
 
 
 def open_source(file: File) -> Source:
-    if isinstance(file, Source):
-        return file
     if isinstance(file, str | os.PathLike):
         try:
             with open(file, "rb") as stream:
@@ -83,10 +81,13 @@ def open_source(file: File) -> Source:
                 return open_source(stream)
         except OSError as error:
             raise DataError(f"Cannot open {shown(os.fspath(file))}: {error.strerror}.") from None
-    if not isinstance(file, bytes) and not hasattr(file, "read"):
+    if isinstance(file, Source | bytes):
+        content = file.content if isinstance(file, Source) else file
+    elif hasattr(file, "read"):
+        content = file.read(MAX_FILE_BYTES + 1)
+        content = content.encode() if isinstance(content, str) else content
+    else:
         raise DataError(f"Expected a path, bytes or an open file, not a {type(file).__name__}.")
-    content = file if isinstance(file, bytes) else file.read(MAX_FILE_BYTES + 1)
-    content = content.encode() if isinstance(content, str) else content
     _require_small(len(content))
     if content.startswith(b"\x1f\x8b"):
         try:

@@ -60,7 +60,7 @@ def read_symbols(
         require_choice("The layout of a workbook or Parquet file", layout, (None, *NUMBER_LAYOUTS))
         table = load_table(source, MAX_SYMBOLS, header=header, separator=None, encoding=None, sheet=sheet)
         remarks = table.remarks
-        symbols = _from_table(table, layout, column, group, time, day_first)
+        layout, symbols = _from_table(table, layout, column, group, time, day_first)
     else:
         text = source.text(encoding, remarks)
         if (
@@ -72,7 +72,7 @@ def read_symbols(
         if layout in TEXT_LAYOUTS:
             symbols = _from_text(text, layout, remarks)
         else:
-            symbols = _from_table(
+            layout, symbols = _from_table(
                 text_table(text, MAX_SYMBOLS, header, separator, remarks), layout, column, group, time, day_first
             )
     by_character = layout in TEXT_LAYOUTS and layout != "words"
@@ -82,11 +82,14 @@ def read_symbols(
         absent = _ambiguity_codes(symbols)
     else:
         absent = [label for label in symbols.alphabet if label.lower() in MISSING_LABELS]
-    symbols = _relabelled(symbols, {"", *absent}, remarks, numeric=not by_character)
+    blanked = [label for label in symbols.alphabet if label and label in absent]
+    if blanked:
+        remarks.notes.append(f"Read as missing: {listed(blanked)}.")
+    symbols = _relabelled(symbols, {"", *absent}, numeric=not by_character)
     doubts = [] if by_character else symbol_warnings(symbols)
     origin = Origin.of(
         "read_symbols", source.argument, column=next(iter(symbols.columns), None), group=group, time=time,
-        layout=layout, missing=None if missing is None else absent, day_first=day_first, header=header,
+        layout=None if layout == "columns" else layout, missing=absent if missing is not None else blanked or None, day_first=day_first, header=header,
         separator=separator, encoding=encoding, sheet=sheet,
     )  # fmt: skip
     warnings = (*remarks.warnings, *doubts)
@@ -193,7 +196,8 @@ def _ambiguity_codes(symbols: Symbols) -> list[str]:
 
 def _from_table(
     table: Table, layout: str | None, column: Column | None, group: Group, time: Time, day_first: bool | None
-) -> Symbols:
+) -> tuple[str, Symbols]:
+    """The layout, guessed if need be, and the symbols."""
     across = roles.columns_across(table, symbols=True) if layout != "columns" else []
     if layout is None:
         layout = (
@@ -208,12 +212,12 @@ def _from_table(
     if layout != "columns":
         steps = table.names if layout == "flat" else across or roles.value_columns(table)
         cells, arrangement = arrange_across(table, steps, group, time, day_first, join=layout == "flat")
-        return _from_cells(cells, arrangement.order, **arrangement.context())
+        return layout, _from_cells(cells, arrangement.order, **arrangement.context())
     name = roles.guess_symbols(table, named_columns(table, group, time)) if column is None else table.find(column)
     if table.has_header and len(table.names) == 1:
         table.remarks.notes.append(f"{shown(name)} was taken as the column's name, not as a symbol.")
     arrangement = arrange_down(table, [name], group, time, day_first)
-    return _from_cells(table.cells[name], arrangement.order, columns=(name,), **arrangement.context())
+    return layout, _from_cells(table.cells[name], arrangement.order, columns=(name,), **arrangement.context())
 
 
 def _from_cells(cells: pa.ChunkedArray, order: Any, **context: Any) -> Symbols:
@@ -224,13 +228,11 @@ def _from_cells(cells: pa.ChunkedArray, order: Any, **context: Any) -> Symbols:
     return Symbols(codes=codes[order], alphabet=tuple(labels), **context)
 
 
-def _relabelled(symbols: Symbols, absent: set[str], remarks: Remarks, numeric: bool) -> Symbols:
+def _relabelled(symbols: Symbols, absent: set[str], numeric: bool) -> Symbols:
     """Blank the missing labels and sort the rest. Whole numbers become ints, so that 10 sorts after 2."""
     kept = [label for label in symbols.alphabet if label not in absent]
     if not kept:
         raise DataError("Every symbol is missing.")
-    if blanked := [label for label in symbols.alphabet if label and label in absent]:
-        remarks.notes.append(f"Read as missing: {listed(blanked)}.")
     whole = numeric and all(re.fullmatch(r"(0|-?[1-9]\d{0,14})(\.0+)?", label) for label in kept)
     value: dict[str, Any] = {label: int(float(label)) if whole else label for label in kept}
     alphabet = sorted(set(value.values()))

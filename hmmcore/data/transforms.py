@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from hmmcore.data.checks import series_warnings
 from hmmcore.data.datasets import Series, as_series
 from hmmcore.data.origins import Origin
 from hmmcore.errors import DataError, require_choice
@@ -32,4 +33,7 @@ def transformed(data: Any, transform: str) -> Series:
             raise DataError("There are no two successive values to take a difference of.")
     columns = tuple(f"{transform} of {name}" for name in series.columns)
     origin = series.origin and Origin.of("transformed", series.origin, transform)
-    return replace(series, values=values, columns=columns, origin=origin, notes=(*series.notes, note), warnings=())
+    result = replace(series, values=values, columns=columns, origin=origin, notes=(*series.notes, note))
+    outdated = series_warnings(series)
+    kept = [warning for warning in series.warnings if warning not in outdated]
+    return replace(result, warnings=(*kept, *series_warnings(result)))

@@ -1,0 +1,8 @@
+"""Results to take away: tables, a script that reproduces them, and a report."""
+
+from hmmcore.export.analysis import Analysis
+from hmmcore.export.report import Chart, to_report
+from hmmcore.export.script import to_script
+from hmmcore.export.tables import density_table, parameter_table, state_table, to_csv
+
+__all__ = ["Analysis", "Chart", "density_table", "parameter_table", "state_table", "to_csv", "to_report", "to_script"]

@@ -1,0 +1,103 @@
+"""The methods paragraph of a report."""
+
+import numpy as np
+
+from hmmcore.data.datasets import Series, Symbols
+from hmmcore.data.origins import Origin
+from hmmcore.data.sources import counted
+from hmmcore.export.analysis import Analysis, Selection
+from hmmcore.version import __version__
+
+DENSITY_METHODS = {
+    "least-squares": "by least squares on the law of three successive observations (De Castro, Gassiat and Lacour)",
+    "spectral": "by the spectral method, from the moments of three successive observations",
+    "likelihood": "by maximum likelihood, with the EM algorithm",
+}
+
+
+def methods_paragraph(analysis: Analysis) -> str:
+    selection = analysis.selection
+    sentences = [_about_data(analysis.data)]
+    if selection is None:
+        sentences.append("A saved model was applied to them, with no refit.")
+    else:
+        sentences += [_about_fit(selection), _about_choice(selection)]
+    return " ".join([*filter(None, sentences), f"The computations used hmmcore {__version__} (Penalty Lab)."])
+
+
+def source_of(data: Series | Symbols) -> str:
+    if data.origin is None:
+        return data.name or "values given in Python"
+    root = data.origin.root
+    if root.function == "simulated":
+        return f"a simulation ({data.name}) with seed {root.options['seed']}"
+    if root.is_file:
+        return f"the file {data.name}" if data.name else "pasted text"
+    return f"the example “{data.name}”"
+
+
+def holding_range(selection: Selection) -> str:
+    """Such as "for every constant from 0.8 to 2.6"."""
+    low, high = selection.path.interval(selection.path.row(selection.constant)) or (0.0, np.inf)
+    return f"for every constant from {low:.3g} " + ("up" if high == np.inf else f"to {high:.3g}")
+
+
+def _about_data(data: Series | Symbols) -> str:
+    observed = int(data.observed.sum())
+    what = counted(observed, "observation")
+    if isinstance(data, Symbols):
+        what = f"{counted(observed, 'symbol')} from an alphabet of {len(data.alphabet)}"
+    columns = f" ({', '.join(data.columns)})" if data.columns else ""
+    sentences = [f"The data were {what}{columns} in {counted(data.n_sequences, 'sequence')}, from {source_of(data)}."]
+    if isinstance(data.origin, Origin) and data.origin.function == "transformed":
+        sentences.append("Likelihoods and densities are those of the transformed values.")
+    if data.n_sequences > 1:
+        sentences.append("The sequences were taken as independent, with the same parameters.")
+    if observed < len(data):
+        sentences.append(f"{counted(len(data) - observed, 'missing value')} kept a place in time, and went unscored.")
+    return " ".join(sentences)
+
+
+def _about_fit(selection: Selection) -> str:
+    settings, table = selection.settings, selection.path.table
+    states = "" if "n_states" not in table else _span(table["n_states"].min(), table["n_states"].max())
+    match selection.fit.func.__name__:
+        case "fit_orders":
+            models = "Mixtures" if settings["dependence"] == "independent" else "Hidden Markov models"
+            family = {"gaussian": "Gaussian", "poisson": "Poisson"}.get(settings["family"], settings["family"])
+            return (
+                f"{models} with {states} states and {family} emissions were fitted by maximum likelihood, with the EM "
+                f"algorithm from several starts (seed {settings['seed']})."
+            )
+        case "fit_densities":
+            return (
+                f"The emission densities of a hidden Markov model with {states or settings['n_states']} states were "
+                f"estimated {DENSITY_METHODS[settings['method']]}, in {settings['basis']} bases of size "
+                f"{_span(table['size'].min(), table['size'].max())} (seed {settings['seed']})."
+            )
+        case "fit_context_trees":
+            depth = settings["max_depth"]
+            scope = "any depth (Garivier)" if depth is None else f"depth at most {depth} (Csiszár and Talata)"
+            return f"Context trees of {scope} were fitted by maximum likelihood, and the criterion minimised exactly."
+        case "fit_markov_chains":
+            return f"Markov chains of order {_span(0, table['order'].max())} were fitted by maximum likelihood."
+    return ""
+
+
+def _about_choice(selection: Selection) -> str:
+    path, constant = selection.path, selection.constant
+    named = {value: name for name, value in path.landmarks.items()}
+    if path.calibrate().reliable:
+        named.setdefault(path.calibrate().constant, "the slope heuristic of Birgé and Massart")
+    name = named.get(constant, "the default" if constant == path.default_constant else "set by the analyst")
+    best = path.table["label"].iloc[path.row(constant)]
+    choice = (
+        f"The criterion was {path.contrast_name} + c × {path.shape_name}, with c = {constant:.4g} ({name}). "
+        f"Of {counted(int(path.table['eligible'].sum()), 'candidate')} it selects {best}, as it does "
+        f"{holding_range(selection)}."
+    )
+    return choice if selection.is_minimiser else f"{choice} The analyst chose to report {selection.label} instead."
+
+
+def _span(low: int, high: int) -> str:
+    return f"{low}" if low == high else f"{low} to {high}"
