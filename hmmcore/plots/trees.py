@@ -1,6 +1,6 @@
-"""The trie of a path at every constant, and description lengths."""
+"""The trie of a path, at one constant or at all of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,32 +48,18 @@ class _Span(NamedTuple):
 def trie_figure(
     path: TreePath, constant: float | None = None, truth: ContextTree | None = None, rows: int = ROWS
 ) -> Figure:
-    """The tree that a constant selects, folded to some number of rows. The past runs from left to right.
-
-    With no constant, the figure holds every tree at once, and each trace's `meta` says when each point shows.
-    """
-    return _TrieDrawing(path, lay_out(path, truth, rows), constant).figure()
+    """The tree that a constant selects, folded to some number of rows. The past runs from left to right."""
+    return TrieDrawing(path, path.default_constant if constant is None else constant, truth, rows).figure()
 
 
-def description_figure(parts: Mapping[str, tuple[float, float]], totals: Mapping[str, float]) -> Figure:
-    """Bars for codes in two `parts`, model bits and data bits, and for codes known only by their `totals`."""
-    model, data = np.array(list(parts.values())).T
-    names, lengths = [*parts, *totals], [*(model + data), *totals.values()]
-    across: dict[str, Any] = {"orientation": "h", "hovertemplate": "%{x:,.1f} bits"}
-    labels = [f" {length:,.0f}" for length in lengths]
-    traces = [
-        bars(data, list(parts), "data bits", BLUE, **across),
-        bars(model, list(parts), "model bits", ORANGE, **across),
-        bars(list(totals.values()), list(totals), "all in one", GREY, **across),
-        dots(lengths, names, mode="text", text=labels, textposition="middle right", hoverinfo="skip"),
-    ]
-    rows = axis(type="category", categoryorder="array", categoryarray=names[::-1], ticksuffix=" ")
-    return figure(traces, axis("bits", [0, 1.25 * max(lengths)]), rows, barmode="stack")
+class TrieDrawing:
+    """With no constant, the figure holds every tree at once, and each trace's `meta` says when each point shows."""
 
-
-class _TrieDrawing:
-    def __init__(self, path: TreePath, nodes: list[Node], constant: float | None) -> None:
+    def __init__(self, path: TreePath, constant: float | None, truth: ContextTree | None, rows: int) -> None:
+        nodes = lay_out(path, truth, rows)
         self.path, self.nodes, self.constant, self.alphabet = path, nodes, constant, path.alphabet
+        self.folded_below = max(node.until if node.hidden else node.split_until for node in nodes if not node.children)
+        """Trees selected under this constant are too large to draw in full."""
         self.depth = max(len(node.word) for node in nodes)
         self.step = (ROOT - TRIE_LEFT) / max(self.depth, 2)
         self.letters = _abbreviations(self.alphabet)
@@ -219,7 +205,9 @@ class _TrieDrawing:
         law = ", ".join(f"{plain(spell([self.alphabet[a]], self.alphabet)[:20])} {node.law[a]:.0%}" for a in likeliest)
         lines = [f"<b>After {context or 'any past'}</b>, seen {node.counts.sum():,.0f} times", f"Next: {law}"]
         if missed:
-            lines.append("A true context, missed: " + (f"it needs c < {node.until:.3g}." if node.until else "no c finds it."))
+            lines.append(
+                "A true context, missed: " + (f"it needs c < {node.until:.3g}." if node.until else "no c finds it.")
+            )
         else:
             lines += self._reason(node, is_split=span.start < node.split_until)
         return "<br>".join(lines)

@@ -1,10 +1,12 @@
 """Context trees: the exact penalised path, its rivals, and a real code."""
 
 from hmmcore.trees.coding import compress, ctw_symbol_bits, decompress
-from hmmcore.trees.pruning import context_algorithm
+from hmmcore.trees.comparison import rival_codes
 from hmmcore.trees.levels import cut_into_levels
+from hmmcore.trees.notation import read_tree, write_tree
 from hmmcore.trees.paths import ChainPath, TreePath, fit_context_trees, fit_markov_chains
 from hmmcore.trees.presets import TREE_PRESETS
+from hmmcore.trees.pruning import context_algorithm
 from hmmcore.trees.tree import ContextTree
 from hmmcore.trees.weighting import bayesian_context_trees, ctw_code_length
 
@@ -22,4 +24,7 @@ __all__ = [
     "decompress",
     "fit_context_trees",
     "fit_markov_chains",
+    "read_tree",
+    "rival_codes",
+    "write_tree",
 ]

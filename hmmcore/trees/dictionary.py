@@ -25,6 +25,13 @@ def separator(alphabet: Sequence[Any]) -> str:
     return "" if all(len(str(label)) == 1 for label in alphabet) else " "
 
 
+def in_words(context: Sequence[Any], law: Floats, alphabet: Sequence[Any]) -> str:
+    """A sentence that leaves no doubt about which way a context is read."""
+    names, likeliest = [spell([label], alphabet) for label in context], int(np.argmax(law))
+    past = " then ".join(names) if len(names) <= 3 else f"{spell(context[:-1], alphabet)} then {names[-1]}"
+    return f"After {past or 'any past'}, the next is {spell([alphabet[likeliest]], alphabet)} with chance {law[likeliest]:.0%}."
+
+
 def checked_alphabet(alphabet: Iterable[Hashable]) -> tuple[Any, ...]:
     labels = tuple(label.item() if isinstance(label, np.generic) else label for label in alphabet)
     require_at_most(len(labels), MAX_ALPHABET, "distinct symbols")
@@ -51,7 +58,7 @@ def read_dictionary(laws: Mapping[Any, ArrayLike], alphabet: tuple[Any, ...]) ->
     """The trie of a dictionary of contexts, and a law for each node (zeros at inner nodes)."""
     if not isinstance(laws, Mapping) or not laws:
         raise DataError('A tree needs a dictionary from contexts to laws. The context "" gives independent symbols.')
-    m, word_of = len(alphabet), _reader(alphabet)
+    m, word_of = len(alphabet), context_reader(alphabet)
     name = lambda word: repr(spell([alphabet[symbol] for symbol in reversed(word)], alphabet))
     words = [word_of(context) for context in laws]
     trie = _complete_trie(words, m, name)
@@ -66,7 +73,8 @@ def read_dictionary(laws: Mapping[Any, ArrayLike], alphabet: tuple[Any, ...]) ->
     return trie, node_laws
 
 
-def _reader(alphabet: tuple[Any, ...]) -> Callable[[Any], Word]:
+def context_reader(alphabet: tuple[Any, ...]) -> Callable[[Any], Word]:
+    """Reads a context as written, oldest symbol first, into its symbol codes, newest first."""
     spellings = {spell([label], alphabet): code for code, label in enumerate(alphabet)}
     codes = spellings | {label: code for code, label in enumerate(alphabet)}
     spaced = separator(alphabet)

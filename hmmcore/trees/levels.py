@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from hmmcore.data.datasets import MISSING, Dataset, Symbols, as_series
+from hmmcore.data.origins import Origin
 from hmmcore.errors import DataError, require_whole
 
 MAX_LEVELS = 9
@@ -32,5 +33,6 @@ def cut_into_levels(data: Any, levels: int = 3) -> Symbols:
     notes = [*series.notes, f"Levels: {bounds}, and {levels} above."]
     if levels < levels_asked:
         notes.append(f"There are only {levels} different values, so there are {levels} levels.")
-    context = {field.name: getattr(series, field.name) for field in fields(Dataset)} | {"notes": tuple(notes)}
+    context = {field.name: getattr(series, field.name) for field in fields(Dataset)}
+    context |= {"notes": tuple(notes), "origin": series.origin and Origin.of("cut_into_levels", series.origin, levels)}
     return Symbols(**context, codes=codes, alphabet=tuple(range(1, levels + 1)))

@@ -181,11 +181,7 @@ class TreePath(NestedTrees):
     def split_order(self) -> Iterator[Word]:
         """The contexts that get split as the constant falls, in that order."""
         trie, _ = self._largest
-        words: list[Word] = []
-        for node in trie.inner:
-            above, symbol = divmod(int(node) - 1, trie.m)
-            words.append((*words[above], symbol) if node else ())
-            yield words[-1]
+        return (trie.word(int(node)) for node in trie.inner)
 
     @cached_property
     def _largest(self) -> tuple[Trie, Floats]:
@@ -256,7 +252,11 @@ def fit_markov_chains(
     """
     sample = Sample.of(data, alphabet, max_order)
     sample.require_learnable()
-    m, n = sample.m, sample.n
+    return chains_of(sample, progress)
+
+
+def chains_of(sample: Sample, progress: Progress | None) -> ChainPath:
+    m, n, max_order = sample.m, sample.n, sample.max_depth
     most_leaves = 1 + n * np.log(m) / (LOWEST_CONSTANT * (m - 1) / 2 * np.log(n))
     if max_order is not None:
         most_leaves = max(most_leaves, SMALL_CHAIN / m)

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from hmmcore.arrays import Floats
+from hmmcore.arrays import Floats, Ints
 from hmmcore.data.datasets import MISSING, Symbols
 from hmmcore.errors import DataError, require_whole
 from hmmcore.limits import MAX_SYMBOLS, require_at_most
 from hmmcore.saving import Saveable
-from hmmcore.trees.dictionary import checked_alphabet, checked_laws, read_dictionary, spell
+from hmmcore.trees.dictionary import checked_alphabet, checked_laws, context_reader, in_words, read_dictionary, spell
 from hmmcore.trees.kernels import walking
 from hmmcore.trees.pasts import Sample
 from hmmcore.trees.stationary import Stationary
@@ -41,6 +41,13 @@ class MarkovChain(NamedTuple):
         past, symbol = np.indices((states, m))
         np.add.at(matrix, (past, (past * m + symbol) % states), self.laws)
         return matrix
+
+
+class Matches(NamedTuple):
+    """The first rows of a search, and how many contexts it found in all."""
+
+    table: pd.DataFrame
+    total: int
 
 
 class ContextTree(Saveable, kind="tree"):
@@ -163,15 +170,27 @@ class ContextTree(Saveable, kind="tree"):
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each context: its spelling, depth, count if fitted, and next-symbol law."""
-        leaves = self.trie.leaves
+        return self._frame(self.trie.leaves, self.contexts)
+
+    def search(self, ending: Any = "", most: int = 200) -> Matches:
+        """The contexts that apply to pasts with this ending, the `most` frequent first, each with a sentence."""
+        leaves = self.trie.leaves_under(self.trie.find(context_reader(self.alphabet)(ending)))
+        frequency = np.zeros(len(leaves)) if self.counts is None else self.counts[leaves].sum(axis=1)
+        listed = leaves[np.argsort(-frequency, kind="stable")[: require_whole("most", most, 1, MAX_SYMBOLS)]]
+        contexts = [self.labels(self.trie.word(leaf)) for leaf in listed.tolist()]
+        table = self._frame(listed, contexts)
+        table.insert(1, "in words", [in_words(c, law, self.alphabet) for c, law in zip(contexts, self._laws[listed])])
+        return Matches(table, len(leaves))
+
+    def _frame(self, leaves: Ints, contexts: list[Context]) -> pd.DataFrame:
         columns: dict[str, Any] = {
-            "context": [spell(context, self.alphabet) for context in self.contexts],
+            "context": [spell(context, self.alphabet) for context in contexts],
             "depth": self.trie.depths[leaves],
         }
         if self.counts is not None:
             columns["count"] = self.counts[leaves].sum(axis=1).astype(np.int64)
-        laws = pd.DataFrame(self.laws, columns=[f"P({spell([label], self.alphabet)})" for label in self.alphabet])
-        return pd.concat([pd.DataFrame(columns), laws], axis=1)
+        names = [f"P({spell([label], self.alphabet)})" for label in self.alphabet]
+        return pd.concat([pd.DataFrame(columns), pd.DataFrame(self._laws[leaves], columns=names)], axis=1)
 
     def to_dict(self) -> dict[str, Any]:
         fields = {"alphabet": list(self.alphabet), "inner": self.trie.inner.tolist(), "laws": self.node_laws.tolist()}

@@ -64,6 +64,22 @@ class Trie:
             words.extend([(*words[node], symbol) for symbol in range(self.m)])
         return words
 
+    def word(self, node: int) -> Word:
+        symbols = []
+        while node:
+            split, symbol = divmod(node - 1, self.m)
+            symbols.append(symbol)
+            node = int(self.inner[split])
+        return tuple(reversed(symbols))
+
+    def leaves_under(self, node: int) -> Ints:
+        level, found = np.array([node]), []
+        while len(level):
+            first = self.first_child[level]
+            found.append(level[first == 0])
+            level = (first[first > 0, None] + np.arange(self.m)).ravel()
+        return np.concatenate(found)
+
     def find(self, word: Iterable[int]) -> int:
         """The deepest node on the way to a word."""
         node = 0

@@ -54,6 +54,10 @@ def ctw_code_length(
         raise DataError(f"beta must be strictly between 0 and 1, not {beta}.")
     sample = Sample.of(data, alphabet, max_depth)
     sample.require_scored(1)
+    return weighted_bits(sample, beta, progress)
+
+
+def weighted_bits(sample: Sample, beta: float, progress: Progress | None) -> float:
     _, branches = grow(sample, prior=0.5, progress=progress)
     return max(branching.weigh(*_weighing(branches, sample, beta)), 0.0) / float(np.log(2))
 

@@ -1,0 +1,57 @@
+"""Context trees: the exact penalised-likelihood tree at every constant."""
+
+from functools import partial
+
+import streamlit as st
+from pages.parts.exports import exports
+
+import hmmcore as hc
+from hmmcore.plots.trees import ROWS
+from pages.parts import tree_views as views
+from pages.parts.dial import penalty_dial
+from pages.parts.jobs import compute
+from pages.parts.layout import heading, try_this, warn
+from pages.parts.settings import Fit, linked, publish
+from pages.parts.tree_board import HOLD_OUT_UP_TO, lowest_constant, tree_board
+from pages.parts.tree_prompts import PROMPTS
+from pages.parts.tree_sources import source_controls, symbols_of
+
+heading(
+    "Context trees",
+    "How far back does each past matter? A split must save more data bits than its new leaves cost.",
+    r"\hat T = \arg\min_T \; -\ln \hat P_T(x) + c\,|T|\,\tfrac{m-1}{2}\ln n",
+)
+with st.sidebar:
+    source = source_controls()
+    help = "With a limit D, the first D symbols of each sequence serve only as past. With none, all are scored."
+    max_depth = st.number_input("Depth limit D", 0, 10_000, None, placeholder="None", help=help, **linked("tree_depth"))
+    rows = st.selectbox("Rows in the picture", [ROWS, 2 * ROWS, 4 * ROWS], **linked("tree_rows"))
+
+data, truth = symbols_of(source)
+hold_out = truth is None and (
+    len(data) <= HOLD_OUT_UP_TO or st.sidebar.toggle("Held-out score (five more fits)", **linked("tree_hold_out"))
+)
+method = partial(hc.fit_context_trees, max_depth=max_depth, lowest_constant=lowest_constant(data))
+path = compute("Finding every tree", method, data)
+rivals = compute("Measuring the rival codes", hc.rival_codes, path)
+board = compute("Scoring and drawing the trees", tree_board, path, rivals, truth, hold_out, rows)
+
+constant = penalty_dial(board, "tree_c")
+fit = Fit("trees", path, constant, data, method, truth)
+publish(fit)
+st.caption(views.data_summary(data, path, truth))
+warn(path.notes)
+
+tree = compute("Building the tree", hc.TreePath.model, path, path.row(constant))
+tabs = {
+    "Contexts": lambda: views.contexts_view(tree, truth),
+    "Generate": lambda: views.generated_view(data, tree),
+    "Other methods": lambda: views.methods_view(data, path, tree, rivals),
+    "Candidates": lambda: views.candidates_view(path, constant),
+    "Export": lambda: exports(fit, [board]),
+}
+for tab, show in zip(st.tabs(list(tabs), key="tree_tab", on_change="rerun", bind="query-params"), tabs.values()):
+    if tab.open:
+        with tab:
+            show()
+try_this(PROMPTS.values())
