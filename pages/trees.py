@@ -3,12 +3,12 @@
 from functools import partial
 
 import streamlit as st
-from pages.parts.exports import exports
 
 import hmmcore as hc
 from hmmcore.plots.trees import ROWS
 from pages.parts import tree_views as views
 from pages.parts.dial import penalty_dial
+from pages.parts.exports import exports
 from pages.parts.jobs import compute
 from pages.parts.layout import heading, try_this, warn
 from pages.parts.settings import Fit, linked, publish
@@ -19,7 +19,7 @@ from pages.parts.tree_sources import source_controls, symbols_of
 heading(
     "Context trees",
     "How far back does each past matter? A split must save more data bits than its new leaves cost.",
-    r"\hat T = \arg\min_T \; -\ln \hat P_T(x) + c\,|T|\,\tfrac{m-1}{2}\ln n",
+    r"\widehat T = \arg\min_T \; -\ln \widehat P_T(x) + c\,|T|\,\tfrac{m-1}{2}\ln n",
 )
 with st.sidebar:
     source = source_controls()

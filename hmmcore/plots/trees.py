@@ -33,8 +33,11 @@ from hmmcore.trees.dictionary import separator, spell
 ROWS = 28
 LAW_COLOURS = (SKY, ORANGE, PURPLE, YELLOW, PINK, BLUE)
 LABEL_LENGTH = 10
+TICK_GAP = 0.052
+DEEP_STEP = 0.5
+"""Levels that only overfitted trees reach are this much narrower."""
 # Across the figure, from 0 to 1: a leaf's context, its law, its count, then the trie with its root at the right.
-LAW_LEFT, LAW_WIDTH, COUNT_LEFT, TRIE_LEFT, ROOT = 0.165, 0.155, 0.328, 0.46, 0.97
+LAW_LEFT, LAW_WIDTH, COUNT_LEFT, TRIE_LEFT, ROOT = 0.155, 0.155, 0.318, 0.45, 0.97
 
 
 class _Span(NamedTuple):
@@ -61,16 +64,20 @@ class TrieDrawing:
         self.folded_below = max(node.until if node.hidden else node.split_until for node in nodes if not node.children)
         """Trees selected under this constant are too large to draw in full."""
         self.depth = max(len(node.word) for node in nodes)
-        self.step = (ROOT - TRIE_LEFT) / max(self.depth, 2)
+        usual = [len(node.word) for node in nodes if node.is_true or node.until > path.default_constant]
+        steps = np.where(np.arange(max(self.depth, 2)) < max(usual), 1, DEEP_STEP)
+        self.columns = (ROOT - (ROOT - TRIE_LEFT) * np.append(0, np.cumsum(steps)) / steps.sum()).tolist()
         self.letters = _abbreviations(self.alphabet)
         self.leaves = [_Span(node, node.split_until if node.children else 0.0, node.until) for node in nodes]
 
     def figure(self) -> Figure:
         rows = max(node.y for node in self.nodes) + 1
         margin = max(12 - rows, 0) / 2 + 0.7
-        depths = range(1, self.depth + 1, 1 + self.depth // 10)
         ticks = {LAW_LEFT - 0.06: "context", LAW_LEFT + LAW_WIDTH / 2: "next", COUNT_LEFT + 0.045: "count"}
-        ticks |= {ROOT - depth * self.step: f"−{depth}" for depth in depths}
+        last = np.inf
+        for depth, x in enumerate(self.columns[1 : self.depth + 1], 1):
+            if last - x > TICK_GAP:
+                ticks[last := x] = f"−{depth}"
         still = {"showgrid": False, "fixedrange": True, "automargin": False}
         across = axis(limits=[0, 1], tickvals=list(ticks), ticktext=list(ticks.values()), tickangle=0, **still)
         direction = {"text": "read from older (left) to newer →", "x": 1, "xanchor": "right", "y": 0, "yshift": -20}
@@ -86,7 +93,7 @@ class TrieDrawing:
         )
 
     def _x(self, node: Node) -> float:
-        return ROOT - len(node.word) * self.step
+        return self.columns[len(node.word)]
 
     def _live(self, spans: Sequence[_Span]) -> list[_Span]:
         at = self.constant
@@ -139,10 +146,16 @@ class TrieDrawing:
                 pieces.append((span, None, left, LAW_LEFT + LAW_WIDTH - left))
         return pieces
 
+    def _colour(self, node: Node, symbol: int | None) -> str:
+        """On a large alphabet the pieces carry their letters, so a pale colour only tells neighbours apart."""
+        if len(self.alphabet) <= SMALL_ALPHABET:
+            return LAW_COLOURS[symbol or 0]
+        return FAINT if symbol is None else translucent(LAW_COLOURS[self._likeliest(node).index(symbol)], 0.5)
+
     def _laws(self) -> list[Trace]:
         pieces = self._pieces()
         spans = [span for span, *_ in pieces]
-        colours = [FAINT if symbol is None else LAW_COLOURS[symbol % len(LAW_COLOURS)] for _, symbol, *_ in pieces]
+        colours = [self._colour(span.node, symbol) for span, symbol, *_ in pieces]
         places = [width for *_, width in pieces], [span.node.y for span in spans]
         style: dict[str, Any] = {"orientation": "h", "base": [round(left, 5) for *_, left, _ in pieces], "width": 0.8}
         traces = [bars(*places, colour=colours, hoverinfo="skip", **style, **self._meta(spans))]

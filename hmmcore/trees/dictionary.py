@@ -29,7 +29,7 @@ def in_words(context: Sequence[Any], law: Floats, alphabet: Sequence[Any]) -> st
     """A sentence that leaves no doubt about which way a context is read."""
     names, likeliest = [spell([label], alphabet) for label in context], int(np.argmax(law))
     past = " then ".join(names) if len(names) <= 3 else f"{spell(context[:-1], alphabet)} then {names[-1]}"
-    return f"After {past or 'any past'}, the next is {spell([alphabet[likeliest]], alphabet)} with chance {law[likeliest]:.0%}."
+    return f"After {past or 'any past'}, {spell([alphabet[likeliest]], alphabet)} comes next ({law[likeliest]:.0%})."
 
 
 def checked_alphabet(alphabet: Iterable[Hashable]) -> tuple[Any, ...]:

@@ -5,7 +5,7 @@ import numpy as np
 from hmmcore import ContextTree, DataError, TreePath
 from hmmcore.arrays import Floats
 from hmmcore.data.datasets import Symbols
-from hmmcore.plots.selection import error_figure, held_out_figure
+from hmmcore.plots.selection import constant_range, error_figure, held_out_figure
 from hmmcore.plots.tree_lengths import description_figure
 from hmmcore.plots.trees import ROWS, TrieDrawing
 from hmmcore.trees.comparison import RivalCodes
@@ -36,7 +36,8 @@ def tree_board(
 ) -> Board:
     """The trie, beside the criterion, the true or held-out score, the staircase and the description lengths."""
     risks = None if truth is None else path.risks(truth)
-    score = _score_panel(path, risks, hold_out, stage(progress, 0.1, 0.8))
+    held_out = _held_out(path, stage(progress, 0.1, 0.8)) if hold_out else None
+    score = _score_panels(path, risks, held_out)
     trie = TrieDrawing(path, None, truth, rows)
     panels = [
         Panel("Selected tree", trie.figure(), 6, 2 * HEIGHT * rows // ROWS, rows=2, help=TRIE_HELP),
@@ -53,19 +54,32 @@ def tree_board(
         verdict = "" if verdicts is None else f" {VERDICTS[verdicts[row]]}"
         return f"Depth {depths[row]}.{verdict}" + " Folded to fit: see Contexts below." * int(row >= first_folded)
 
-    return dial_board(path, panels, x="leaves", risks=risks, remark=remark, progress=stage(progress, 0.9, 1))
+    marks = _best_held_out(path, held_out)
+    return dial_board(
+        path, panels, x="leaves", risks=risks, remark=remark, landmarks=marks, progress=stage(progress, 0.9, 1)
+    )
 
 
-def _score_panel(path: TreePath, risks: Floats | None, hold_out: bool, progress: Progress) -> list[Panel]:
+def _held_out(path: TreePath, progress: Progress) -> Floats | None:
+    try:
+        return path.held_out(progress)
+    except DataError:  # too few symbols to leave any out
+        return None
+
+
+def _score_panels(path: TreePath, risks: Floats | None, held_out: Floats | None) -> list[Panel]:
     if risks is not None:
         help = "The Kullback–Leibler rate from the true source to each fitted tree: the bits that it wastes."
         figure = error_figure(path, risks, "bits per symbol", "leaves")
         return [Panel("True KL risk", figure, 3, HEIGHT, cursor="model", help=help)]
-    if not hold_out:
-        return []
-    try:
-        figure = held_out_figure(path, path.held_out(progress), "leaves")
-    except DataError:  # too few symbols to leave any out
-        return []
-    help = "Bits per symbol on each of five contiguous blocks, under trees fitted without that block."
-    return [Panel("Held-out bits", figure, 3, HEIGHT, cursor="model", help=help)]
+    if held_out is not None:
+        help = "Bits per symbol on each of five contiguous blocks, under trees fitted without that block."
+        return [Panel("Held-out bits", held_out_figure(path, held_out, "leaves"), 3, HEIGHT, cursor="model", help=help)]
+    return []
+
+
+def _best_held_out(path: TreePath, held_out: Floats | None) -> dict[str, float]:
+    if held_out is None:
+        return {}
+    ends = np.clip(path.interval(path.oracle(held_out)) or (), *constant_range(path))
+    return {"held-out": float(np.sqrt(ends.prod()))}

@@ -7,7 +7,8 @@ PROMPTS: dict[str, tuple[str, dict[str, object]]] = {
         {"tree_n": 30_000, "tree_c": 0.194},
     ),
     "faint": (
-        "With a faint memory and 3,000 symbols, BIC keeps the root alone. Raise n to 300,000 and it finds the true tree.",
+        "With a faint memory and 3,000 symbols, BIC keeps the root alone. Raise n to 300,000 and it finds the"
+        " true tree.",
         {"tree_preset": "Faint memory"},
     ),
     "parity": (

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 import streamlit as st
-from pages.parts.upload import await_upload, uploaded_series, uploaded_symbols
 
 import hmmcore as hc
 from hmmcore.data.datasets import Series, Symbols, as_symbols
@@ -18,6 +17,7 @@ from hmmcore.trees.notation import toggled
 from hmmcore.trees.tree import Context
 from pages.parts.jobs import compute
 from pages.parts.settings import linked, remember
+from pages.parts.upload import await_upload, uploaded_series, uploaded_symbols
 
 OWN_TREE = "Your own tree"
 FIRST_TREE = "next: 0 1\n0: 3/4 1/4\n01: 1/2 1/2\n11: 1/3 2/3"
@@ -50,7 +50,7 @@ class Source(NamedTuple):
 def source_controls() -> Source:
     kinds = ["Simulate", "Example", "Type", "Upload"]
     kind = st.segmented_control(
-        "Data", kinds, default=kinds[0], required=True, width="stretch", **linked("tree_source")
+        "Data", kinds, default=kinds[0], required=True, width="stretch", size="small", **linked("tree_source")
     )
     source = {"Simulate": _simulation, "Example": _example, "Type": _typed, "Upload": _upload}[kind]()
     for name, in_use in ("tree_text", kind == "Type"), ("tree_own", source.name == OWN_TREE):

@@ -32,9 +32,10 @@ def contexts_view(tree: hc.ContextTree, truth: hc.ContextTree | None) -> None:
     if truth is not None:
         true = set(truth.to_frame()["context"])
         table.insert(2, "in the true tree", [context in true for context in table["context"]])
-    listed = f"The {len(table)} most frequent of " if total > len(table) else ""
+    found = f"{total:,} of the {tree.n_leaves:,} contexts match. " if ending else ""
+    listed = f"The {len(table)} most frequent of {total:,} are listed. " if total > len(table) else ""
     st.caption(
-        f"{listed}{total:,} of the tree's {tree.n_leaves:,} contexts, oldest symbol first. "
+        f"{found}{listed}The oldest symbol comes first. "
         "Laws add ½ to each count, and a context never seen predicts as its parent does."
     )
     _table(table, dict.fromkeys(table.columns[-len(tree.alphabet) :], "%.3f"))

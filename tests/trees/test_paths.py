@@ -158,10 +158,10 @@ def test_rivals_code_the_same_symbols():
 
 def test_a_tree_is_not_read_backwards():
     tree = hc.fit_context_trees("abc" * 100).select()
-    assert tree.search("ab").table["in words"].tolist() == ["After b, the next is c with chance 99%."]
+    assert tree.search("ab").table["in words"].tolist() == ["After b, c comes next (99%)."]
     deeper = hc.fit_context_trees("aab" * 100).select()
     assert spelled(deeper) == {"aa", "ba", "b"}
-    assert deeper.search("ba").table["in words"][0].startswith("After b then a, the next is a")
+    assert deeper.search("ba").table["in words"][0].startswith("After b then a, a comes next")
 
 
 @pytest.mark.parametrize("depth", [0, 10])
