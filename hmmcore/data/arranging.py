@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from hmmcore.arrays import Ints
 from hmmcore.data import roles
-from hmmcore.data.cells import counts_up, kind_of
+from hmmcore.data.cells import kind_of
 from hmmcore.data.numerals import column_numbers
 from hmmcore.data.sources import Remarks, counted, shown
 from hmmcore.data.tables import Column, Table
@@ -114,15 +114,6 @@ def arrange_across(
     return cells, Arrangement(slice(None), np.cumsum([0, *lengths[lengths > 0]]), table.rows[row], index, ids)
 
 
-def is_wrapped(table: Table) -> bool:
-    """Whether a bare block of values looks like one list wrapped over lines: only its last line is short."""
-    columns = table.cells.columns
-    if table.has_header or len(columns) < 3 or len(table) < 2 or counts_up(table.sample(table.names[0])):
-        return False
-    alike = len({table.kind(name) for name in table.names[: roles.GUESSED_COLUMNS]}) == 1
-    return alike and not columns[-1][-1].is_valid and all(column[:-1].null_count == 0 for column in columns)
-
-
 def _arrangement(
     table: Table, order: Ints | slice, codes: Ints | None, ids: pd.Index | None, times: pd.Index | None
 ) -> Arrangement:
@@ -136,9 +127,7 @@ def _groups_of(table: Table, name: str | None, remarks: Remarks) -> tuple[Ints |
     codes, labels = roles.codes_of(table, name)
     if "" in labels[1:]:  # Spreadsheets often name a subject on its first row only.
         blank = codes == labels.index("")
-        remarks.warnings.append(
-            f"{counted(blank.sum(), 'row')} with no {shown(name)}, from row {table.rows[blank][0]}, took that of the row above."
-        )
+        remarks.warnings.append(_filled_down(name, table.rows[blank]))
         codes, kept = pd.factorize(codes[np.maximum.accumulate(np.where(blank, 0, np.arange(len(codes))))])
         labels = [labels[code] for code in kept]
     remarks.notes.append(f"The column {shown(name)} splits the rows into {counted(len(labels), 'sequence')}.")
@@ -185,10 +174,12 @@ def _completed(table: Table, name: str, times: np.ndarray, remarks: Remarks) -> 
                 f"Row {table.rows[index]} of column {shown(name)} holds {shown(cell)}, which is not a date like the "
                 "others. Correct it, or keep the file's order by choosing no time column (time=False)."
             )
-    remarks.warnings.append(
-        f"{counted(len(unread), 'row')} with no {shown(name)}, from row {table.rows[unread[0]]}, took that of the row above."
-    )
+    remarks.warnings.append(_filled_down(name, table.rows[unread]))
     return pd.Series(times).ffill().bfill().to_numpy()
+
+
+def _filled_down(name: str, rows: Ints) -> str:
+    return f"{counted(len(rows), 'row')} with no {shown(name)}, from row {rows[0]}, took that of the row above."
 
 
 def _time_order(

@@ -12,6 +12,7 @@ from hmmcore.errors import DataError
 NO_SEPARATOR = "\x1f"
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 HEAD_CHARACTERS = 2_000_000
+_RECORD = re.compile(r"""(?:[^\n"]++|(?<![^,;\t\n])"(?:[^"]|""){0,300}+"(?![^,;\t\n])|")*+\n?""")
 
 
 def lines_of(text: str) -> Iterator[str]:
@@ -20,13 +21,13 @@ def lines_of(text: str) -> Iterator[str]:
 
 
 def head_of(text: str) -> list[str]:
-    lines, room, characters = [], HEAD_ROWS, 0
-    for line in lines_of(text):
-        lines.append(line)
-        room -= not is_comment(line)
-        characters += len(line)
-        if not room or characters > HEAD_CHARACTERS:
+    """The first lines. One whose quoted cell holds a line break, as long headers often do, counts as one."""
+    lines, room = [], HEAD_ROWS
+    for match in _RECORD.finditer(text):
+        if not room or not match[0] or match.start() > HEAD_CHARACTERS:
             break
+        lines.append(match[0])
+        room -= not is_comment(match[0])
     return lines
 
 
@@ -85,26 +86,18 @@ def _split_on_spaces(line: str, gutters: Sequence[tuple[int, int]]) -> Row:
 
 def _is_inside_cells(mark: str, lines: list[str], rows: list[Row]) -> bool:
     """Whether commas or spaces belong to the values, as in 1,5 or 1 234 or "light rain"."""
-    widths = {len(row) for row in rows}
-    first = next(split_rows(lines[:1], mark))
-    if mark == " " and len(first) == 1 and len(lines) > 3 and not lines[-1].startswith('"'):
-        words = all(kind_of(cell) == "text" for row in rows for cell in row)
-        if (
-            words
-            or all(kind_of(line) == "number" for line in judged(lines))
-            and not counts_up([row[0] for row in rows])
-        ):
+    widths, body = {len(row) for row in rows}, judged(lines)
+    has_index = counts_up([row[0] for row in rows])
+    under_one_word = len(next(split_rows(lines[:1], mark))) == 1 and len(lines) > 3
+    if mark == " " and under_one_word and not lines[-1].startswith('"'):
+        phrases = all(kind_of(cell) == "text" for row in rows for cell in row)
+        if phrases or (not has_index and all(kind_of(line) == "number" for line in body)):
             return True
-    pieces = [piece for line in judged(lines) for piece in (line.split() if mark == "," else [line.strip()])]
-    if (
-        len(lines) == 1
-        and len(pieces) == 1
-        or not all(NUMBER.fullmatch(tidy(piece)) for piece in pieces if mark in piece)
-    ):
+    pieces = [piece for line in body for piece in (line.split() if mark == "," else [line.strip()])]
+    if len(lines) == len(pieces) == 1 or not all(NUMBER.fullmatch(tidy(piece)) for piece in pieces if mark in piece):
         return False
-    named = (row for line in lines[:30] if kind_of((row := next(split_rows([line], mark)))[-1]) == "text")
-    if any(len(row) == max(widths) and (mark == " " or " " not in row[0] or " " not in lines[-1]) for row in named):
+    headers = (row for line in lines[:30] if kind_of((row := next(split_rows([line], mark)))[-1]) == "text")
+    if any(len(row) == max(widths) and (mark == " " or " " not in row[0] or " " not in lines[-1]) for row in headers):
         return False
-    return len(widths) > 1 or not (
-        counts_up([row[0] for row in rows]) or (max(widths) > 2 and len(pieces) == len(rows))
-    )
+    many_columns = max(widths) > 2 and len(pieces) == len(rows)
+    return len(widths) > 1 or not (has_index or many_columns)

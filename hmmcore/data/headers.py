@@ -18,6 +18,8 @@ _UNIT = re.compile(r"[(\[].*[)\]]|units?|-|%|.*/.*|°.*|deg.*|[yd]{2,4}\W.*|[kcm
 _SUMMARY = re.compile(
     r"(grand )?(totals?|sum|summe|gesamt|totaal|totale|mean|average|moyenne|median|std|sd|min|max|count)\b.{0,12}", re.I
 )
+_RULE = re.compile(r"[-=:+ ]{3,}")
+_DAMAGED_NUMBER = re.compile(r".*\d[.,]+\d+|(about|approx|ca?)?\W*\d[\W\d]*", re.I)
 _FOOTNOTE = re.compile(r"(sources?|notes?|total)\b|```|©|\(\d+ rows", re.I)
 
 
@@ -55,7 +57,7 @@ def find_start(rows: list[Row], header: int | None) -> Start:
     body = [rows[index] for index in judged(live)]
     width = mode(map(extent, reversed(body)))
     kinds = [usual_kind(row[j] for row in body if j < len(row)) for j in range(min(width, JUDGED_COLUMNS))]
-    typed = {j: kind for j, kind in enumerate(kinds) if kind not in ("text", "missing")}
+    typed: dict[int, Kind] = {j: kind for j, kind in enumerate(kinds) if kind not in ("text", "missing")}
     if not typed:
         return _start_of_words(rows, live, width, guess=header is None)
     first = _first_data_row(rows, live, typed)
@@ -64,7 +66,7 @@ def find_start(rows: list[Row], header: int | None) -> Start:
     if first != live[-1] and _lists_times(rows[first], rows[live[live.index(first) + 1]]):
         return Start(first, first + 1)
     above = [index for index in filled if index < first][-3:]
-    if width == 1 and len(above) > 1 and above[-2] == first - 2 and _is_damaged_number(rows[above[-1]][0]):
+    if len(above) > 1 and above[-2] == first - 2 and _is_damaged_data(rows[first - 1], rows[first - 2], body, typed):
         return Start(first - 2, first - 1)
     return Start(_best_header(rows, above, body, width), first)
 
@@ -90,10 +92,11 @@ def _first_data_row(rows: list[Row], live: list[int], typed: dict[int, Kind]) ->
         return [kind == typed[j] for j, kind in kinds.items() if kind != "missing"]
 
     def is_data(index: int) -> bool:
-        votes = fits(index)
+        row, votes = rows[index], fits(index)
         if not votes:
-            return len(rows[index]) > max(typed) and (_filled(rows[index]) > 1 or kind_of(rows[index][0]) == "missing")
-        return votes[0] or 2 * sum(votes) > len(votes)
+            return len(row) > max(typed) and _is_missing_data(row)
+        under_names = index > 0 and len(fits(index - 1)) == len(typed) and not any(fits(index - 1))
+        return votes[0] or 2 * sum(votes) + under_names > len(votes)
 
     position = next((position for position, index in enumerate(live) if is_data(index)), 0)
     # Details such as "Station,123" pass for data, until a header follows that is wider or set apart.
@@ -161,8 +164,22 @@ def _lists_times(row: Row, following: Row) -> bool:
     return labelled and counts_up(row[last], at_least=4) and not counts_up(following[last])
 
 
-def _is_damaged_number(cell: str) -> bool:
-    return bool(re.search(r"\d[.,]+\d+$", cell) or re.fullmatch(r"[\W\d]+", cell))
+def _is_missing_data(row: Row) -> bool:
+    """Whether a row with no value in any numeric column is data, and not a rule, units or names beside an index."""
+    if all(_RULE.fullmatch(cell) for cell in row if cell):
+        return False
+    if not row[0]:
+        return set(row) != {"", "-"} and all(kind_of(cell) == "missing" for cell in row)
+    return _filled(row) > 1 or kind_of(row[0]) == "missing"
+
+
+def _is_damaged_data(row: Row, above: Row, body: Sequence[Row], typed: dict[int, Kind]) -> bool:
+    """Whether a row between names and data is the first of the data, with a stray word for a number."""
+    if _filled(above) < _filled(row) or len(row) <= max(typed):
+        return False
+    labels = [(j, cell) for j, cell in enumerate(row) if cell and j not in typed]
+    recur = bool(labels) and all(any(other[j : j + 1] == [cell] for other in body) for j, cell in labels)
+    return recur or all(_DAMAGED_NUMBER.fullmatch(row[j]) for j in typed)
 
 
 def _filled(row: Row) -> int:

@@ -29,10 +29,7 @@ def to_numbers(
 ) -> Floats:  # fmt: skip
     """The cells as numbers, with NaN where missing. Any other text is refused, and `place` says where it is."""
     require_choice("The decimal mark", decimal, (None, ".", ","))
-    first = cells[:200]
-    if decimal == "." or (
-        decimal is None and (_mark_shown(first) == "." or not _count(first, r"[.,]") and table.separator != ";")
-    ):
+    if decimal == "." or (decimal is None and _looks_plain(cells[:200], table.separator)):
         try:
             return _cast(cells)
         except pa.ArrowInvalid:
@@ -42,10 +39,10 @@ def to_numbers(
     valid = pc.match_substring_regex(text, _pattern(mark)).fill_null(True).to_numpy()
     if not valid.all():
         strays = np.flatnonzero(~valid)
-        more = f" So do {len(strays) - 1:,} later cells." if len(strays) > 2 else ""
+        more = f" Nor are {len(strays) - 1:,} later cells." if len(strays) > 2 else ""
         raise DataError(
             f"{place(int(strays[0]))} holds {shown(cells[strays[0]].as_py())}, which is not a number"
-            f"{' with a decimal comma' if mark == ',' else ''}.{more.replace('So do', 'Nor are')} "
+            f"{' with a decimal comma' if mark == ',' else ''}.{more} "
             "Correct it, or list it as a missing-value code."
         )
     for grouping in " '" + ("," if mark == "." else "."):
@@ -53,6 +50,10 @@ def to_numbers(
     if mark == ",":
         remarks.notes.append("Commas were read as decimal marks.")
     return _cast(pc.replace_substring(pc.replace_substring(text, ",", "."), "d", "e"))
+
+
+def _looks_plain(first: pa.ChunkedArray, separator: str) -> bool:
+    return _mark_shown(first) == "." or (separator != ";" and not _count(first, r"[.,]"))
 
 
 def _cast(cells: pa.ChunkedArray) -> Floats:
@@ -114,10 +115,8 @@ def _decimal_mark(text: pa.ChunkedArray, table: Table, remarks: Remarks) -> str:
     seen = "," if "," in example else "."
     # 987 beside 1,234 suggests thousands; 2 beside 1,234 suggests decimals.
     hundreds = _count(text, r"^-?\d{3}$") > 0
-    if seen == ",":
-        is_decimal = not hundreds and table.separator != ","
-    else:
-        is_decimal = not (hundreds and table.separator == ";")
+    decimal_comma, grouping_point = not hundreds and table.separator != ",", hundreds and table.separator == ";"
+    is_decimal = decimal_comma if seen == "," else not grouping_point
     if seen == "," or table.separator == ";":
         reading = example.replace(seen, "." if is_decimal else "")
         remarks.warnings.append(f"{shown(example)} was read as {reading}. If that is wrong, set the decimal mark.")

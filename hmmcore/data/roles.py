@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hmmcore.arrays import Floats, Ints
-from hmmcore.data.cells import counts_up, kind_of, tidy
+from hmmcore.data.cells import tidy
+from hmmcore.data.sources import shown
 from hmmcore.data.tables import Table, listed
 from hmmcore.errors import DataError
 from hmmcore.limits import MAX_ALPHABET
@@ -33,10 +34,10 @@ ID_NAME = (
     r"|station|site|ticker|sujet)(id| no| number| name| code)?"
 )
 _INDEX_NAME = r"index|idx|row|rownames|no|nr|obs|unnamed \d+|index level \d+"
+_LABEL_NAME = f"{TIME_NAME}|{ID_NAME}|{_INDEX_NAME}"
 _PLACE_NAME = r"lat|latitude|lon|long|lng|longitude|easting|northing|.*\bflags?\b.*"
 _VALUE_NAME = r"(obs )?(values?|valeur|wert|valor)|y|counts?|close|returns?|signal|measurement|response"
 _SYMBOL_NAME = r"symbols?|states?|status|labels?|letters?|tokens?|words?|bases?|category|class|events?|behaviou?r"
-_STEP_NAME = r"(t|time|day|week|month|year|wave|visit|trial|step|period) ?\d+|\D{0,3}(1[5-9]|20)\d\d"
 
 
 def is_named(name: str, pattern: str) -> bool:
@@ -48,45 +49,51 @@ def is_named(name: str, pattern: str) -> bool:
 def guess_numbers(table: Table, taken: list[str]) -> str:
     """The first column of numbers that is no index, time or ID. Coordinates and constants come last."""
     names = [name for name in table.names[:GUESSED_COLUMNS] if name not in taken]
-    if len(table.names) == 1 and table.kind(table.names[0]) in ("number", "text"):
-        return table.names[0]
     numeric = [name for name in names if table.kind(name) == "number"]
-    # A "time" that goes up and down is a measurement, such as a response time.
-    measured = lambda name: is_named(name, "time( .*)?|t|seconds|position|step") and not _is_ordinal(table, name)
-    labels = f"{TIME_NAME}|{ID_NAME}|{_INDEX_NAME}"
-    candidates = [name for name in numeric if not is_named(name, labels) or measured(name)]
+    if len(table.names) == 1 and not (numeric and is_named(numeric[0], _LABEL_NAME) and _is_ordinal(table, numeric[0])):
+        return table.names[0]
+
+    def is_measured(name: str) -> bool:
+        """A "time" that goes up and down is a measurement, such as a response time."""
+        return is_named(name, "time( .*)?|t|seconds|position|step") and not _is_ordinal(table, name)
+
+    def demerit(name: str) -> tuple[bool, ...]:
+        ordinal, numbers = _is_ordinal(table, name), _first_numbers(table, name)
+        level = len(numbers) > 3 and (numbers == numbers[0]).all() and _is_in_blocks(codes_of(table, name)[0])
+        named = is_named(name, _PLACE_NAME), not is_named(name, _VALUE_NAME), is_measured(name)
+        return ordinal and name == table.names[0], ordinal, level, *named
+
+    candidates = [name for name in numeric if not is_named(name, _LABEL_NAME) or is_measured(name)]
     if not candidates:
-        found = (
-            f"Only {listed(numeric)} holds numbers, and it looks like a time or an ID"
-            if numeric
-            else "No column holds numbers"
-        )
+        found = f"The numbers in {listed(numeric)} look like times or IDs" if numeric else "No column holds numbers"
         raise DataError(f"{found}. The columns are {listed(table.names)}. Choose one, or read the file as symbols.")
-    return min(candidates, key=lambda name: (
-        _is_ordinal(table, name) and (2 if name == table.names[0] else 1), len(set(table.sample(name))) == 1 and _distinct(table, name) == 1,
-        is_named(name, _PLACE_NAME), not is_named(name, _VALUE_NAME), measured(name),
-    ))  # fmt: skip
+    best = min(candidates, key=demerit)
+    if others := [name for name in candidates if name != best and not _is_ordinal(table, name)]:
+        table.remarks.notes.append(f"The column {shown(best)} was a guess: there is also {listed(others)}.")
+    return best
 
 
 def guess_symbols(table: Table, taken: list[str]) -> str:
     """The first column whose labels repeat and that is no time or ID. Words come before numbers."""
-    names = [
-        name
-        for name in table.names[:GUESSED_COLUMNS]
-        if name not in taken and table.kind(name) not in ("date", "clock")
-    ]
+    names = [name for name in table.names[:GUESSED_COLUMNS] if name not in taken]
+    names = [name for name in names if table.kind(name) not in ("date", "clock")]
     if not names:
         raise DataError(f"No column holds symbols. The columns are {listed(table.names)}.")
 
     def demerit(name: str) -> tuple[bool, ...]:
-        distinct = _distinct(table, name)
+        distinct, kind = table.distinct(name), table.kind(name)
         return (
-            not 1 < distinct <= MAX_ALPHABET, is_named(name, f"{TIME_NAME}|{ID_NAME}|{_INDEX_NAME}") and (table.kind(name) == "number" or is_named(name, ID_NAME)),
-            _is_ordinal(table, name), distinct == len(table), not is_named(name, _SYMBOL_NAME), _is_in_blocks(codes_of(table, name)[0]),
-            table.kind(name) != "text", any("." in cell for cell in table.sample(name)),
-        )  # fmt: skip
+            not 1 < distinct <= MAX_ALPHABET,
+            is_named(name, _LABEL_NAME if kind == "number" else ID_NAME),
+            _is_ordinal(table, name),
+            distinct == len(table),
+            not is_named(name, _SYMBOL_NAME),
+            distinct <= MAX_ALPHABET and _is_in_blocks(codes_of(table, name)[0]),
+            kind != "text",
+            any("." in cell for cell in table.sample(name)),
+        )
 
-    return min(names, key=demerit)
+    return names[0] if len(names) == 1 else min(names, key=demerit)
 
 
 def time_candidates(table: Table, taken: list[str]) -> list[list[str]]:
@@ -113,78 +120,24 @@ def time_candidates(table: Table, taken: list[str]) -> list[list[str]]:
 
 
 def guess_group(table: Table, taken: list[str], times: np.ndarray | None) -> str | None:
-    """A column named as an ID, or else one that tells apart rows of the same time."""
+    """A column that tells apart rows of the same time, or one named as an ID, or a first column in blocks."""
     names = [name for name in table.names[:GUESSED_COLUMNS] if name not in taken]
-    repeats = lambda name: 1 < _distinct(table, name) <= len(table) / 2
+    repeats = lambda name: 1 < table.distinct(name) <= len(table) / 2
     ids = [name for name in names if is_named(name, ID_NAME) and repeats(name)]
-    labels = [
-        name
-        for name in names
-        if table.kind(name) == "text" or (table.kind(name) == "number" and all(map(str.isdigit, table.sample(name))))
-    ]
-    if (
-        times is not None
-        and labels
-        and not (times[1:] > times[:-1]).all()
-        and len(pd.unique(times)) <= 0.75 * len(times)
-    ):
-        for name in ids + sorted(filter(repeats, labels), key=lambda name: _distinct(table, name)):
-            pairs = pd.DataFrame({"id": codes_of(table, name)[0], "time": times})
-            if pairs.duplicated().mean() < 0.01 and (
-                name in ids
-                or table.kind(name) == "text"
-                or _distinct(table, name) <= 2 * pairs["time"].value_counts().max()
-            ):
+    words = [name for name in names if table.kind(name) == "text"]
+    if times is not None and not (times[1:] > times[:-1]).all() and len(pd.unique(times)) <= 0.75 * len(times):
+        # A measurement tells rows apart too, but it takes far more values than there are rows at one time.
+        crowd = pd.Series(times).value_counts().max()
+        whole = [name for name in names if all(map(str.isdigit, table.sample(name)))]
+        codes = [name for name in whole if table.distinct(name) <= 2 * crowd]
+        for name in ids + sorted(filter(repeats, words + codes), key=table.distinct):
+            if pd.DataFrame({"id": codes_of(table, name)[0], "time": times}).duplicated().mean() < 0.01:
                 return name
     if ids:
         return ids[0]
     first = table.names[0]
-    if times is None and first in labels and table.kind(first) == "text" and repeats(first):
-        return first if _is_in_blocks(codes_of(table, first)[0]) else None
-    return None
-
-
-def columns_across(table: Table, symbols: bool) -> list[str]:
-    """The columns that are steps of time, if each row is a sequence."""
-    names = table.names
-    if any(table.kind(name) == "date" or is_named(name, TIME_NAME) for name in names[:3]):
-        return []
-    if table.has_header:
-        steps = [name for name in names if kind_of(name) == "date" or name.isdigit() or is_named(name, _STEP_NAME)]
-        numbered = [name for name in names if re.search(r"\d$", name)]
-        if len(steps) >= max(3, len(names) / 2) and not (steps[0] == "0" and len(table) > len(names) and not symbols):
-            return steps
-        serial = counts_up([re.sub(r".*\D", "", name) for name in numbered], at_least=4)
-        return (
-            numbered
-            if serial
-            and (
-                symbols
-                or len(numbered) > len(table)
-                or is_named(names[0], ID_NAME)
-                and _distinct(table, names[0]) == len(table)
-            )
-            else []
-        )
-    wide = len(names) > 3 and (
-        symbols and table.kind(names[-1]) == table.kind(names[1]) or len(names) > max(len(table), 9) or len(table) == 1
-    )
-    return value_columns(table) if wide else []
-
-
-def value_columns(table: Table) -> list[str]:
-    """All columns but the first ones that name the rows."""
-    names = table.names
-    last = table.kind(names[-1])
-    for position, name in enumerate(names[:-1]):
-        labels = table.sample(name)
-        own = len(set(labels)) == len(labels) and not set(labels) & {
-            cell for other in names[position + 1 :][:20] for cell in table.sample(other)
-        }
-        is_label = table.kind(name) != last or is_named(name, ID_NAME) or counts_up(labels) or (own and last == "text")
-        if not is_label:
-            return names[position:]
-    return names[-1:]
+    in_blocks = times is None and first in words and repeats(first) and _is_in_blocks(codes_of(table, first)[0])
+    return first if in_blocks else None
 
 
 def codes_of(table: Table, name: str) -> tuple[Ints, list[str]]:
@@ -196,10 +149,6 @@ def encode(cells: pa.ChunkedArray) -> tuple[Ints, list[str]]:
     encoded = cells.fill_null("").dictionary_encode().combine_chunks()
     merged = pc.utf8_trim_whitespace(encoded.dictionary).to_pandas().str.normalize("NFC").factorize()
     return merged[0][encoded.indices.to_numpy()], merged[1].tolist()
-
-
-def _distinct(table: Table, name: str) -> int:
-    return pc.count_distinct(table.cells[name]).as_py()
 
 
 def _first_numbers(table: Table, name: str) -> Floats:

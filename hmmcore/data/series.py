@@ -10,21 +10,16 @@ import pandas as pd
 
 from hmmcore.arrays import Floats
 from hmmcore.data import roles
-from hmmcore.data.arranging import Group, Time, arrange_across, arrange_down, is_wrapped, named_columns
+from hmmcore.data.arranging import Group, Time, arrange_across, arrange_down, named_columns
 from hmmcore.data.checks import series_warnings, suspect_codes
 from hmmcore.data.datasets import Series
+from hmmcore.data.layouts import TABLE_LAYOUTS, is_fasta, step_columns, table_layout
 from hmmcore.data.numerals import column_numbers, to_numbers
 from hmmcore.data.origins import Origin
 from hmmcore.data.sources import File, Remarks, counted, open_source, shown
 from hmmcore.data.tables import Column, load_table
 from hmmcore.errors import DataError, require_choice
 from hmmcore.limits import MAX_NUMBERS, MAX_SYMBOLS, require_at_most
-
-NUMBER_LAYOUTS = {
-    "columns": "A table: one row for each step",
-    "rows": "A table: one row for each sequence",
-    "flat": "One list, left to right and line after line",
-}
 
 
 def read_series(
@@ -48,13 +43,13 @@ def read_series(
     sequence, and `time=False` keeps the file's order. `missing` lists codes beyond the usual spellings. `header` is
     the row of the column names, from 1, or 0 if there is none.
     """
-    require_choice("The layout", layout, (None, *NUMBER_LAYOUTS))
+    require_choice("The layout", layout, (None, *TABLE_LAYOUTS))
     source = open_source(file)
+    if source.content.startswith(b">") and is_fasta(source.text(encoding, Remarks())):
+        raise DataError("This is a FASTA file. Read it as symbols.")
     table = load_table(source, MAX_NUMBERS, header=header, separator=separator, encoding=encoding, sheet=sheet)
     remarks, codes = table.remarks, missing_codes(missing)
-    across = roles.columns_across(table, symbols=False) if layout != "columns" else []
-    if layout is None:
-        layout = "columns" if column is not None else "flat" if is_wrapped(table) else "rows" if across else "columns"
+    layout = layout or ("columns" if column is not None else table_layout(table, symbols=False))
     if layout == "columns":
         names = named_columns(table, column) or [roles.guess_numbers(table, named_columns(table, group, time))]
         require_at_most(len(table) * len(names), MAX_NUMBERS, "numbers")
@@ -62,10 +57,7 @@ def read_series(
         arrangement = arrange_down(table, names, group, time, day_first)
         values = (columns[0] if len(names) == 1 else np.column_stack(columns))[arrangement.order]
     else:
-        names, steps = (
-            [],
-            table.names if layout == "flat" else named_columns(table, column) or across or roles.value_columns(table),
-        )
+        names, steps = [], named_columns(table, column) or step_columns(table, layout, symbols=False)
         require_at_most(len(table) * len(steps), MAX_NUMBERS, "numbers")
         cells, arrangement = arrange_across(table, steps, group, time, day_first, join=layout == "flat")
         values = to_numbers(cells, table, lambda step: f"Row {arrangement.rows[step]}", decimal, codes, remarks)

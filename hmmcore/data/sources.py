@@ -8,24 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 from hmmcore.errors import DataError
 from hmmcore.limits import MAX_FILE_BYTES
-
-# What spreadsheets and instruments write. Rarer encodings only make short Western files come out wrong.
-USUAL_ENCODINGS = [
-    "ascii",
-    "utf_8",
-    "utf_16",
-    "utf_16_le",
-    "utf_16_be",
-    "utf_32",
-    "cp1252",
-    "cp1251",
-    "cp932",
-    "gb18030",
-]
 
 
 @dataclass
@@ -56,15 +42,12 @@ class Source:
 
     def text(self, encoding: str | None, remarks: Remarks) -> str:
         """The content as text, with every line ending in a bare line feed."""
-        match = charset_normalizer.from_bytes(
-            self.content, cp_isolation=[encoding] if encoding else USUAL_ENCODINGS
-        ).best()
-        if match is None:
-            cause = f"is not {encoding} text" if encoding else "is not text, a workbook or a Parquet file"
-            raise DataError(f"This file {cause}. Save it as UTF-8 CSV, or set the encoding.")
-        if not match.encoding.startswith(("ascii", "utf")):
-            remarks.notes.append(f"The text was read in the {match.encoding} encoding.")
-        text = str(match).lstrip("\ufeff")
+        decoded = UnicodeDammit(self.content, [encoding] if encoding else [], user_encodings=["utf-8", "cp1252"])
+        text = (decoded.unicode_markup or "").removeprefix("\ufeff")
+        if text.count("\0", 0, 2000) > 2:
+            raise DataError("This file is not text, a workbook or a Parquet file. Save it as CSV, or set the encoding.")
+        if not (decoded.original_encoding or "utf").startswith("utf"):
+            remarks.notes.append(f"The text was read in the {decoded.original_encoding} encoding.")
         if not text or text.isspace():
             raise DataError("The file is empty.")
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

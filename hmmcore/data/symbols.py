@@ -11,27 +11,20 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hmmcore.data import dialects, roles
-from hmmcore.data.arranging import Group, Time, arrange_across, arrange_down, is_wrapped, named_columns
-from hmmcore.data.cells import MISSING_LABELS, kind_of
+from hmmcore.data import roles
+from hmmcore.data.arranging import Group, Time, arrange_across, arrange_down, named_columns
+from hmmcore.data.cells import MISSING_LABELS
 from hmmcore.data.checks import symbol_warnings
 from hmmcore.data.datasets import MISSING, Symbols, as_symbols
-from hmmcore.data.headers import judged
+from hmmcore.data.layouts import TABLE_LAYOUTS, TEXT_LAYOUTS, step_columns, table_layout, text_layout
 from hmmcore.data.origins import Origin
-from hmmcore.data.series import NUMBER_LAYOUTS, missing_codes
+from hmmcore.data.series import missing_codes
 from hmmcore.data.sources import File, Remarks, counted, open_source, shown
 from hmmcore.data.tables import Column, Table, listed, load_table, text_table
 from hmmcore.errors import DataError, require_choice
 from hmmcore.limits import MAX_ALPHABET, MAX_SYMBOLS, require_at_most
 
-TEXT_LAYOUTS = {
-    "characters": "Text: every character, spaces and line ends too",
-    "letters": "Text: characters, without spaces or line ends",
-    "lines": "Text: each line is a sequence of characters",
-    "words": "Text: words between spaces, commas or line ends",
-    "fasta": "FASTA records",
-}
-SYMBOL_LAYOUTS = NUMBER_LAYOUTS | TEXT_LAYOUTS
+SYMBOL_LAYOUTS = TABLE_LAYOUTS | TEXT_LAYOUTS
 _NO_SPACES = str.maketrans("", "", " \t\n\xa0")
 
 
@@ -56,25 +49,20 @@ def read_symbols(
     """
     require_choice("The layout", layout, (None, *SYMBOL_LAYOUTS))
     source, remarks = open_source(file), Remarks()
+    asks_for_table = bool(separator or header) or any(type(option) in (str, int) for option in (column, group, time))
     if source.is_workbook or source.is_parquet:
-        require_choice("The layout of a workbook or Parquet file", layout, (None, *NUMBER_LAYOUTS))
-        table = load_table(source, MAX_SYMBOLS, header=header, separator=None, encoding=None, sheet=sheet)
+        require_choice("The layout of a workbook or Parquet file", layout, (None, *TABLE_LAYOUTS))
+        table = load_table(source, MAX_SYMBOLS, header=header, sheet=sheet)
         remarks = table.remarks
         layout, symbols = _from_table(table, layout, column, group, time, day_first)
     else:
         text = source.text(encoding, remarks)
-        if (
-            layout is None
-            and all(option in (None, False) for option in (separator, header))
-            and not any(isinstance(option, str) or type(option) is int for option in (column, group, time))
-        ):
-            layout = _guess_layout(text, source.name)
+        layout = layout or (None if asks_for_table else text_layout(text, source.name))
         if layout in TEXT_LAYOUTS:
             symbols = _from_text(text, layout, remarks)
         else:
-            layout, symbols = _from_table(
-                text_table(text, MAX_SYMBOLS, header, separator, remarks), layout, column, group, time, day_first
-            )
+            table = text_table(text, MAX_SYMBOLS, header, separator, remarks)
+            layout, symbols = _from_table(table, layout, column, group, time, day_first)
     by_character = layout in TEXT_LAYOUTS and layout != "words"
     if missing is not None:
         absent = missing_codes(missing)
@@ -89,64 +77,17 @@ def read_symbols(
     doubts = [] if by_character else symbol_warnings(symbols)
     origin = Origin.of(
         "read_symbols", source.argument, column=next(iter(symbols.columns), None), group=group, time=time,
-        layout=None if layout == "columns" else layout, missing=absent if missing is not None else blanked or None, day_first=day_first, header=header,
-        separator=separator, encoding=encoding, sheet=sheet,
+        layout=None if layout == "columns" else layout, missing=absent if missing is not None else blanked or None,
+        day_first=day_first, header=header, separator=separator, encoding=encoding, sheet=sheet,
     )  # fmt: skip
     warnings = (*remarks.warnings, *doubts)
     return replace(symbols, name=source.name, notes=tuple(remarks.notes), warnings=warnings, origin=origin)
 
 
-def _guess_layout(text: str, name: str) -> str | None:
-    """One of TEXT_LAYOUTS, or None for a table."""
-    if re.match(r"\s*(?:(?:[;#]|```).*\n\s*)*>.*\n\s*[A-Za-z*-]+\s*(\n|$|[A-Za-z]{10}\s)", text[:100_000]):
-        return "fasta"
-    head = dialects.head_of(text)
-    lines = dialects.content_lines(head)
-    body = judged(lines)
-    separator = dialects.guess_separator(head)
-    words = [word for line in lines for word in re.split(r"[\s,;]+", line.strip())]
-    repetitive = len(set(words)) <= max(len(words) / 2, 2) and len(words) > 1
-    if separator == dialects.NO_SEPARATOR:
-        if len(lines) > 1 and (
-            repetitive
-            and max(map(len, body)) < 30
-            or max(map(len, body)) < 12
-            or kind_of(body[-1]) == "number"
-            and len(body[-1]) < 20
-            and "." in body[-1]
-        ):
-            return None
-        if any(" " in line.strip() for line in lines):
-            return "characters"
-        lengths = [len(line.strip()) for line in lines]
-        wrapped = len(set(lengths[:-1])) == 1 and (
-            lengths[-1] < lengths[0] or lengths[0] in (50, 60, 70, 80) and lengths[-1] == lengths[0]
-        )
-        return "letters" if wrapped or len(lines) == 1 else "lines"
-    rows = [next(dialects.split_rows([line], separator)) for line in body]
-    if separator == " " and len(set("".join(words))) <= 6 and min(map(len, words[:-1])) >= 10:
-        return "letters"
-    few_words = repetitive and len(set(words)) <= 10 + len(words) / 20 + len(lines)
-    if len(lines) == 1:
-        return (
-            "words"
-            if few_words or separator != " " and " " not in lines[0].replace(separator + " ", "")
-            else "characters"
-        )
-    even = sum(len(row) == len(rows[len(rows) // 2]) for row in rows) >= 0.9 * len(rows) - (len(rows) > 5)
-    typed = any(all(len(row) > j and kind_of(row[j]) != "text" for row in rows[:-1]) for j in range(len(rows[0])))
-    is_table = (
-        name.lower().endswith((".csv", ".tsv")) or separator == "\t" or few_words or (even and (typed or len(rows) > 9))
-    )
-    return None if is_table else "characters"
-
-
 def _from_text(text: str, layout: str, remarks: Remarks) -> Symbols:
     if layout == "fasta":
         return _from_fasta(text, remarks)
-    remarks.notes.append(
-        f"Read as {TEXT_LAYOUTS[layout].removeprefix('Text: ').replace('each line is', 'one line for')}."
-    )
+    remarks.notes.append(f"Read as {TEXT_LAYOUTS[layout].lower()}.")
     text = unicodedata.normalize("NFC", text)
     if layout == "words":
         text = text.replace(",", " ").replace(";", " ").strip()
@@ -159,7 +100,9 @@ def _from_text(text: str, layout: str, remarks: Remarks) -> Symbols:
 
 
 def _from_fasta(text: str, remarks: Remarks) -> Symbols:
-    names, sequences, empty = [], [], []
+    names: list[str] = []
+    empty: list[str] = []
+    sequences = []
     for record in re.split(r"\n[ \t]*>", "\n" + text)[1:]:
         title, _, body = record.partition("\n")
         if ";" in body or "`" in body:
@@ -198,19 +141,9 @@ def _from_table(
     table: Table, layout: str | None, column: Column | None, group: Group, time: Time, day_first: bool | None
 ) -> tuple[str, Symbols]:
     """The layout, guessed if need be, and the symbols."""
-    across = roles.columns_across(table, symbols=True) if layout != "columns" else []
-    if layout is None:
-        layout = (
-            "columns"
-            if column is not None
-            else "flat"
-            if is_wrapped(table) and len(table) > 2
-            else "rows"
-            if across
-            else "columns"
-        )
+    layout = layout or ("columns" if column is not None else table_layout(table, symbols=True))
     if layout != "columns":
-        steps = table.names if layout == "flat" else across or roles.value_columns(table)
+        steps = step_columns(table, layout, symbols=True)
         cells, arrangement = arrange_across(table, steps, group, time, day_first, join=layout == "flat")
         return layout, _from_cells(cells, arrangement.order, **arrangement.context())
     name = roles.guess_symbols(table, named_columns(table, group, time)) if column is None else table.find(column)

@@ -55,6 +55,9 @@ class Table:
             )
         return self._kinds[name]
 
+    def distinct(self, name: str) -> int:
+        return pc.count_distinct(self.cells[name]).as_py()
+
     def find(self, column: Column) -> str:
         """A column's exact name. Case, spaces and underscores need not match."""
         if str(column) in self.names:
@@ -73,7 +76,13 @@ def listed(names: list[str]) -> str:
 
 
 def load_table(
-    source: Source, limit: int, *, header: int | None, separator: str | None, encoding: str | None, sheet: str | None
+    source: Source,
+    limit: int,
+    *,
+    header: int | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
 ) -> Table:
     """`limit` is the most rows that the caller can use."""
     remarks = Remarks()
@@ -129,8 +138,8 @@ def _names_and_start(head: list[Row], header: int | None, remarks: Remarks) -> t
     if start.header is None:
         return [], first
     names = head[start.header]
-    if len(names) == 1 and first == start.data + 1 and all(map(any, head[first : first + 2])):
-        first = start.data  # In a lone column, a blank under the header is a missing value.
+    if len(names) == 1 and first == start.header + 2 and head[first - 1] == [""]:
+        first -= 1  # In a lone column, an empty cell under the header is a missing value.
     return (uncommented(names) if len(uncommented(names)) >= len(head[first]) else names), first
 
 
@@ -149,6 +158,8 @@ def _one_line(line: str, separator: str, limit: int, remarks: Remarks) -> Table:
     cells = (pc.utf8_split_whitespace(whole) if separator == " " else pc.split_pattern(whole, separator)).flatten()
     cells = pc.utf8_trim(cells, ' "')
     first = [cell.as_py() for cell in cells[:20]]
+    if len(first) > 1 and usual_kind(first) == "text":
+        raise DataError(f"The file has one line, {shown(line)}, and no rows of data.")
     if kind_of(first[0]) == "text" and usual_kind(first[1:]) == "number":
         return _finish(pa.table({"": cells[1:]}), first[:1], 2, remarks, separator)
     return _finish(pa.table({"": cells}), [], 1, remarks, separator)
@@ -175,12 +186,13 @@ def _regular_cells(body: str, separator: str, width: int) -> pa.Table | None:
 
 def _cells_of(rows: Iterable[Row]) -> pa.Table:
     """Rows of any length as columns. Batches keep few Python strings alive at once."""
-    rows, batches, count, width = iter(rows), [], 0, 1
+    batches: list[pa.Table] = []
+    rows, count, width = iter(rows), 0, 1
     while batch := list(islice(rows, max(200_000 // width, 1) if batches else 10)):
         count, width = count + len(batch), max(width, *map(len, batch))
         require_at_most(width, MAX_COLUMNS, "columns")
         require_at_most(count * width, MAX_CELLS, "cells")
-        columns = list(zip_longest(*batch)) or [[None] * len(batch)]
+        columns = list(zip_longest(*batch)) or [(None,) * len(batch)]
         batches.append(
             pa.table(
                 {str(j): pa.array([cell or None for cell in column], pa.string()) for j, column in enumerate(columns)}
@@ -190,7 +202,7 @@ def _cells_of(rows: Iterable[Row]) -> pa.Table:
 
 
 def _finish(cells: pa.Table, names: Row, first_row: int, remarks: Remarks, separator: str = "") -> Table:
-    rows = np.arange(first_row, first_row + len(cells))
+    rows: Ints = np.arange(first_row, first_row + len(cells))
     cells, rows = _without_comments(cells, rows, remarks)
     cells, rows = _without_blank_rows(cells, rows, remarks)
     cells, rows = _without_footer(cells, rows, remarks)
@@ -239,6 +251,8 @@ def _without_blank_rows(cells: pa.Table, rows: Ints, remarks: Remarks) -> tuple[
     gaps = inside & ~keep
     if len(columns) == 1 and (keep[1:] & keep[:-1]).any():  # Unless double-spaced, a lone column's blank is a gap.
         keep = inside
+        if gaps.any():
+            remarks.notes.append(f"{counted(gaps.sum(), 'empty row')}, from row {rows[gaps][0]}, counted as missing.")
     elif gaps.any():
         remarks.notes.append(f"Skipped {counted(gaps.sum(), 'empty row')}, from row {rows[gaps][0]}.")
     return (cells, rows) if keep.all() else (cells.filter(keep), rows[keep])

@@ -14,7 +14,10 @@ from hmmcore.errors import DataError
 # Dates are first rewritten with single hyphens between their parts.
 DAY_FIRST = ("%d-%m-%Y", "%d-%m-%y")
 MONTH_FIRST = ("%m-%d-%Y", "%m-%d-%y")
-OTHER_FORMATS = ("%Y-%m-%d", "%Y%m%d", "%Y-%m", "%m-%Y", "%d-%b-%Y", "%d-%b-%y", "%b-%d-%Y", "%b-%Y", "%b-%y", "%Y-%b", "%Y-%b-%d", "%G-w-%V-%u")  # fmt: skip
+OTHER_FORMATS = (
+    *("%Y-%m-%d", "%Y%m%d", "%Y-%m", "%m-%Y", "%G-w-%V-%u"),
+    *("%d-%b-%Y", "%d-%b-%y", "%b-%d-%Y", "%b-%Y", "%b-%y", "%Y-%b", "%Y-%b-%d"),
+)
 _REWRITES = (
     (r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", ""),
     (r"(\d)([a-z])", r"\1-\2"),
@@ -142,6 +145,7 @@ def _is_day_first(by_day: np.ndarray, by_month: np.ndarray, written: pd.Series, 
         )
     reading = pd.Timestamp((by_day if day_first else by_month)[example])
     remarks.warnings.append(
-        f"The date {shown(written[example])} was read as {reading.day} {reading:%B %Y}. If that is wrong, set whether the day comes first."
+        f"The date {shown(written[example])} was read as {reading.day} {reading:%B %Y}. "
+        "If that is wrong, set whether the day comes first."
     )
     return day_first

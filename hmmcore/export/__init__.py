@@ -3,6 +3,6 @@
 from hmmcore.export.analysis import Analysis
 from hmmcore.export.report import Chart, to_report
 from hmmcore.export.script import to_script
-from hmmcore.export.tables import density_table, parameter_table, state_table, to_csv
+from hmmcore.export.tables import density_table, state_table, to_csv
 
-__all__ = ["Analysis", "Chart", "density_table", "parameter_table", "state_table", "to_csv", "to_report", "to_script"]
+__all__ = ["Analysis", "Chart", "density_table", "state_table", "to_csv", "to_report", "to_script"]

@@ -11,7 +11,8 @@ import pandas as pd
 
 from hmmcore.data.datasets import Series, Symbols, as_series, as_symbols
 from hmmcore.errors import DataError
-from hmmcore.export.tables import density_table, parameter_table, state_table
+from hmmcore.export.tables import density_table, state_table
+from hmmcore.hmm import parameter_table
 from hmmcore.selection import SelectionPath
 from hmmcore.trees import ContextTree
 

@@ -13,6 +13,7 @@ import pandas as pd
 from hmmcore.export.analysis import Analysis, Selection
 from hmmcore.export.methods import holding_range, methods_paragraph, source_of
 from hmmcore.export.script import to_script
+from hmmcore.hmm import HMM, parameter_table
 from hmmcore.plots.datasets import preview_figure
 from hmmcore.plots.figures import Figure
 from hmmcore.plots.selection import criterion_figure, staircase_figure
@@ -48,8 +49,8 @@ def to_report(
             Chart("Selection at each constant", staircase_figure(selection.path)),
         ]
     charts = [*charts, Chart("The data", preview_figure(data, 1500), 12, 240)]
-    own = "Contexts" if isinstance(model, ContextTree) else "Parameters"
-    sections = [_section(title, table) for title, table in {own: analysis.tables()[own](), **(tables or {})}.items()]
+    own = {"Contexts": model.to_frame()} if isinstance(model, ContextTree) else {"Parameters": _by_state(model)}
+    sections = [_section(title, table) for title, table in {**own, **(tables or {})}.items()]
     script = to_script(analysis) if data.origin or len(data) < LONGEST_SCRIPT else ""
     return _template().render(
         title=f"{selection.label if selection else 'A saved model'}: {data.name or 'your data'}",
@@ -92,6 +93,11 @@ def _candidates(selection: Selection) -> dict[str, Any]:
         caption += f" These are the best {len(kept)} of {len(table):,} candidates."
     section = _section("Candidates", kept.drop(columns=hidden, errors="ignore"))
     return section | {"caption": caption, "marked": np.flatnonzero(kept["selected"]).tolist()}
+
+
+def _by_state(model: HMM) -> pd.DataFrame:
+    table = parameter_table(model).pivot_table("estimate", "parameter", "state", sort=False)
+    return table.add_prefix("state ")
 
 
 def _section(title: str, table: pd.DataFrame) -> dict[str, Any]:

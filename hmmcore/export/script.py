@@ -54,7 +54,7 @@ def _making(origin: Origin) -> list[str]:
 
 
 def _written_out(data: Series | Symbols) -> list[str]:
-    sequences = [np.where(sequence != sequence, None, sequence).tolist() for sequence in data.sequences]
+    sequences = [np.where(sequence != sequence, np.array(None), sequence).tolist() for sequence in data.sequences]
     values = f"values = {pprint.pformat(sequences, width=WIDTH - 9, compact=True)}".replace("\n", "\n" + " " * 9)
     if isinstance(data, Symbols):
         return [values, _call("data", "as_symbols", ["values"], {"alphabet": data.alphabet})]

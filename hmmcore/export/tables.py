@@ -51,19 +51,6 @@ def density_table(model: HMM, data: Any) -> pd.DataFrame:
     return _frame([(next(iter(dataset.columns), "value"), points), *densities])
 
 
-def parameter_table(model: HMM) -> pd.DataFrame:
-    """One row for each state: its emission's moments, its share, its mean stay 1/(1 − Qₖₖ), and its row of Q."""
-    columns: dict[str, Any] = {"state": np.arange(1, model.n_states + 1)}
-    if model.emissions.family != "categorical":
-        for name, moment in zip(("mean", "sd"), model.emissions.moments()):
-            parts = np.reshape(moment, (model.n_states, -1)).T
-            columns |= {name if len(parts) == 1 else f"{name}_{j + 1}": part for j, part in enumerate(parts)}
-    with np.errstate(divide="ignore"):
-        stays = 1 / (1 - np.diag(model.transition))
-    columns |= {"initial": model.initial, "stationary": model.stationary, "mean_stay": stays}
-    return pd.DataFrame(columns | {f"to_{state + 1}": column for state, column in enumerate(model.transition.T)})
-
-
 def to_csv(table: pd.DataFrame) -> bytes:
     """UTF-8 CSV with every digit kept, in which no spreadsheet takes a name or a symbol for a formula."""
     table = table.reset_index() if any(table.index.names) else table

@@ -21,7 +21,7 @@ def _first_column(series: Series, points: int) -> Figure:
     places, title = steps + 1, "step"
     if series.times is not None and series.n_sequences == 1 and series.times.dtype.kind in "Mif":
         places, title = series.times.to_numpy()[steps], plain(series.times.name)
-    cuts = np.searchsorted(steps, series.bounds[1:-1]) if series.n_sequences <= MOST_COLOURED_SEQUENCES else []
+    cuts = np.searchsorted(steps, series.bounds[1:-1] if series.n_sequences <= MOST_COLOURED_SEQUENCES else [])
     traces = [
         line(x, y, colour=colour_of(index), width=1)
         for index, (x, y) in enumerate(zip(np.split(places, cuts), np.split(values[steps], cuts)))

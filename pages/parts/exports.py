@@ -43,7 +43,7 @@ def _offer(analysis: Analysis, charts: Charts, extras: Tables) -> None:
     stem = _slug(Path(analysis.data.name).stem if _is_upload(analysis) else analysis.data.name) or "data"
 
     def button(label: str, name: str, build: Callable[[], str | bytes], help: str | None, **more: Any) -> None:
-        options = {"key": f"export:{name}", "help": help, "on_click": "ignore", "icon": ":material/download:"}
+        options: Any = {"key": f"export:{name}", "help": help, "on_click": "ignore", "icon": ":material/download:"}
         st.download_button(label, build, f"{stem}-{name}", **options | more)
 
     def report() -> str:

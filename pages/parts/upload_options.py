@@ -9,8 +9,9 @@ import streamlit as st
 from hmmcore import DataError
 from hmmcore.data.dialects import SEPARATORS
 from hmmcore.data.headers import HEAD_ROWS
-from hmmcore.data.series import NUMBER_LAYOUTS, column_names
-from hmmcore.data.symbols import SYMBOL_LAYOUTS, TEXT_LAYOUTS
+from hmmcore.data.layouts import TABLE_LAYOUTS, TEXT_LAYOUTS
+from hmmcore.data.series import column_names
+from hmmcore.data.symbols import SYMBOL_LAYOUTS
 from hmmcore.data.transforms import TRANSFORMS
 from hmmcore.data.workbooks import sheet_names
 from pages.parts.jobs import compute
@@ -18,8 +19,8 @@ from pages.parts.upload_state import Upload
 
 AUTOMATIC = {None: "Automatic"}
 ENCODINGS = {
-    "utf_8": "UTF-8",
-    "utf_16": "UTF-16",
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
     "cp1252": "Western (Windows, Latin-1)",
     "mac_roman": "Western (Mac)",
     "cp1250": "Central European",
@@ -38,7 +39,7 @@ def number_options(upload: Upload, several: bool) -> None:
     names = {name: f"{name.capitalize()}: {formula}" for name, formula in TRANSFORMS.items()}
     _choose(upload, "transform", "Transform", {None: "None"} | names)
     with _reading_options(upload):
-        _arrangement(upload, layout, NUMBER_LAYOUTS)
+        _arrangement(upload, layout, TABLE_LAYOUTS)
         _decimal_mark(upload)
         _file_options(upload)
 
@@ -49,7 +50,7 @@ def symbol_options(upload: Upload) -> None:
         _value_columns(upload, several=False)
     with _reading_options(upload):
         binary = upload.source.is_workbook or upload.source.is_parquet
-        _arrangement(upload, layout, NUMBER_LAYOUTS if binary else SYMBOL_LAYOUTS)
+        _arrangement(upload, layout, TABLE_LAYOUTS if binary else SYMBOL_LAYOUTS)
         _file_options(upload, is_table=layout not in TEXT_LAYOUTS)
 
 

@@ -84,7 +84,7 @@ def read_numbers(
     """`real` are the values that the user said are no codes."""
     if not several and isinstance(options.get("column"), list):
         options["column"] = options["column"][0]
-    series = read_series(source, **{"missing": []} | options)
+    series = read_series(source, missing=options.pop("missing", []), **options)
     if codes := {code: count for code, count in suspect_codes(series).items() if code not in real}:
         raise OpenQuestions(codes)
     return series if transform is None else transformed(series, transform)
