@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from hmmcore.arrays import Floats
 from hmmcore.hmm import starts
 from hmmcore.hmm.families import Family
-from hmmcore.hmm.kernels.em import CLIMBING, COLLAPSED, CONVERGED, Workspace, climb
+from hmmcore.hmm.kernels.em import CLIMBING, COLLAPSED, CONVERGED, INDEPENDENT, Workspace, climb
 from hmmcore.hmm.kernels.families import GAUSSIAN
 from hmmcore.hmm.model import FitReport
 from hmmcore.work import Progress, parallel_map, stage
@@ -20,6 +21,8 @@ RACE_LENGTH = 60_000
 """Longer data race on blocks of this total length, and only the finalists see them all."""
 CELLS_PER_CALL = 20_000_000
 SAME_OPTIMUM = 0.05
+SHORT_SERIES = 500
+MOST_REFINEMENTS = 5
 OUTCOMES = {CLIMBING: "out of iterations", CONVERGED: "converged", COLLAPSED: "degenerate"}
 
 
@@ -85,7 +88,7 @@ def best_fit(
     tolerance: float = TOLERANCE,
     progress: Progress | None = None,
 ) -> Run:
-    """The best fit of k states, from segmentations of the data, splits of the `smaller` fit, and `extra` starts."""
+    """The best fit of k states, from varied starts, splits of the `smaller` fit, `extra` starts, and its neighbours."""
     if k == 1:
         start = starts.from_labels(family, np.zeros(len(family.problem.codes), int), 1)
         return Run(start, 1).advance(family, max_steps, tolerance, progress)
@@ -94,14 +97,27 @@ def best_fit(
     # Short series have the most local optima, and there starts cost next to nothing.
     count = max(4, round(effort * np.clip(240_000 / len(track.problem.codes), 24, 160)))
     ranks = starts.ranks_of(track)
-    n_splits = count // 2 if smaller is not None and smaller.status != COLLAPSED else 0
-    thetas = [*extra, *(starts.segmented(track, ranks, k, index, rng) for index in range(count - n_splits))]
+    n_splits = round(0.4 * count) if smaller is not None and smaller.status != COLLAPSED else 0
+    n_pairs = count // 4 if family.chain != INDEPENDENT else 0
+    thetas = [*extra, *(starts.segmented(track, ranks, k, index, rng) for index in range(count - n_splits - n_pairs))]
     thetas += [starts.split(track, smaller.theta, k, index, rng) for index in range(n_splits) if smaller]
-    runs = race(track, [Run(theta, k) for theta in thetas], max_steps, tolerance, stage(progress, 0, 0.7))
+    thetas += starts.from_pairs(track, ranks, k, n_pairs, rng) if n_pairs else []
+    runs = race(track, [Run(theta, k) for theta in thetas], max_steps, tolerance, stage(progress, 0, 0.5))
+    first_winner, patience = runs[0], _patience(track, runs[0], smaller if track is family else None)
+    for lap in range(MOST_REFINEMENTS):
+        leader = runs[0]
+        if not patience or leader.status == COLLAPSED:
+            break
+        nearby = [Run(starts.neighbour(track, leader.theta, k, index, rng), k) for index in range(count // 3)]
+        report = stage(progress, 0.7 - 0.2 / 2**lap, 0.7 - 0.1 / 2**lap)
+        runs = sorted(runs + race(track, nearby, max_steps, tolerance, report), key=lambda run: -run.score)
+        patience -= runs[0].score < leader.score + SAME_OPTIMUM
     best = runs[0]
     agreeing = sum(run.score > best.score - SAME_OPTIMUM for run in runs)
     if track is not family:
-        rivals = [run for run in runs[:4] if run.score < best.score - SAME_OPTIMUM][:1]
+        # The blocks may rank close optima in another order than the whole does.
+        rivals = [run for run in _without_repeats(runs)[1:3] if run is not first_winner] + [first_winner]
+        rivals = [run for run in rivals if -np.inf < run.score < best.score - SAME_OPTIMUM]
         finalists = [Run(run.theta, k) for run in (best, *rivals)]
         if smaller is not None and n_splits:
             finalists.append(Run(starts.split(family, smaller.theta, k, 0, rng), k))
@@ -112,11 +128,21 @@ def best_fit(
     return best
 
 
+def _patience(family: Family, leader: Run, smaller: Run | None) -> int:
+    """How many fruitless races among the leader's neighbours to allow.
+
+    A state that gains under half of what BIC charges for it fits noise, and its optima differ by a few nats at most.
+    """
+    price = (family.dimension(leader.k) - family.dimension(leader.k - 1)) / 2 * np.log(family.n)
+    matters = smaller is None or leader.score > smaller.score + price / 2
+    return int(matters) + (family.n <= SHORT_SERIES)
+
+
 def race(family: Family, runs: list[Run], max_steps: int, tolerance: float, progress: Progress | None) -> list[Run]:
     """Successive halving: each round doubles the steps and halves the field. Return all the runs, best first."""
     field, steps, rounds = len(runs), 6, len(runs).bit_length() + 1
     for lap in range(10 * len(runs) + 10):
-        climbing = [run for run in runs[:field] if run.status == CLIMBING and run.steps < max_steps]
+        climbing = [run for run in _without_repeats(runs)[:field] if run.status == CLIMBING and run.steps < max_steps]
         if not climbing and field == 1:
             break
         allowed = max_steps if field == 1 else steps
@@ -130,6 +156,12 @@ def race(family: Family, runs: list[Run], max_steps: int, tolerance: float, prog
         runs = sorted(runs, key=lambda run: -run.score)
         field, steps = (field + 1) // 2 if field > 2 else 1, min(2 * steps, 96)
     return runs
+
+
+def _without_repeats(runs: list[Run]) -> list[Run]:
+    """Of ranked runs, those that have settled on one optimum take one place between them."""
+    repeats = lambda ahead, run: run.status == CONVERGED and run.score > ahead.score - SAME_OPTIMUM
+    return runs[:1] + [run for ahead, run in pairwise(runs) if not repeats(ahead, run)]
 
 
 def _race_track(family: Family) -> Family:

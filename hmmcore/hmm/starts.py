@@ -3,11 +3,16 @@
 import numpy as np
 
 from hmmcore.arrays import Floats, Ints
+from hmmcore.data.datasets import Symbols
 from hmmcore.hmm.families import Family
 from hmmcore.hmm.kernels.chains import stationary_law
 from hmmcore.hmm.kernels.em import INDEPENDENT, STATIONARY
 from hmmcore.hmm.kernels.recursions import SMALLEST_PROBABILITY
 from hmmcore.hmm.kernels.vectors import width_for
+
+LEVELS = 12
+MOST_SYMBOLS = 80
+PAIR_STEPS = 60
 
 
 def assemble(family: Family, transition: Floats, emissions: Floats, initial: Floats | None = None) -> Floats:
@@ -58,6 +63,45 @@ def segmented(family: Family, ranks: Floats, k: int, index: int, rng: np.random.
     shares = np.cumsum(rng.dirichlet(np.full(k, 1.5)) if index else np.full(k, 1 / k))[:-1]
     sample = np.sort(feature[:: 1 + n // 1000])
     return from_labels(family, np.searchsorted(sample[(shares * len(sample)).astype(int)], feature), k)
+
+
+def from_pairs(family: Family, ranks: Floats, k: int, count: int, rng: np.random.Generator) -> list[Floats]:
+    """Starts that explain which value follows which, such as vowels and consonants, where averages see nothing.
+
+    EM fits P(a, b) = Σ_ij J_ij·B_i(a)·B_j(b) to the table of successive levels, at a cost that does not grow with n.
+    """
+    if isinstance(family.data, Symbols):
+        rarity = np.argsort(np.argsort(-family.problem.counts, kind="stable"))
+        levels = np.minimum(rarity, MOST_SYMBOLS)[family.problem.codes]
+    else:
+        levels = ((ranks[:, rng.integers(ranks.shape[1])] + 1) * LEVELS / 2).astype(int)
+    size = levels.max() + 1
+    seen = np.bincount(levels[:-1] * size + levels[1:], minlength=size**2).reshape(size, size) + 1e-6
+    joint, emitted = rng.exponential(size=(count, k, k)), seen.sum(axis=0) * rng.exponential(size=(count, k, size))
+    for _ in range(PAIR_STEPS):
+        emitted /= emitted.sum(axis=2, keepdims=True)
+        ahead = joint @ emitted
+        ratio = seen / (emitted.mT @ ahead)
+        behind = emitted @ ratio
+        joint, emitted = joint * (behind @ emitted.mT), emitted * (ahead @ ratio.mT + joint.mT @ behind)
+    thresholds = np.cumsum(emitted / emitted.sum(axis=1, keepdims=True), axis=1)[:, :-1]
+    draws = rng.random(len(levels))
+    labellings = ((draws > bounds[:, levels]).sum(axis=0) for bounds in thresholds)
+    return [
+        assemble(family, moves + 0.02 * moves.mean(), family.from_labels(labels, k))
+        for moves, labels in zip(joint, labellings)
+    ]
+
+
+def neighbour(family: Family, theta: Floats, k: int, index: int, rng: np.random.Generator) -> Floats:
+    """A start near a fit of k states: with one state removed and another split, or with its zeros let go."""
+    if index % 3 and k > 2:
+        return split(family, without(family, theta, k, int(rng.integers(k))), k, int(rng.integers(4 * k - 4)), rng)
+    emissions, blur = theta[-family.n_rows :, :k], rng.uniform(0.05, 0.5)
+    shares = (1 - blur) * np.eye(k) + blur * rng.dirichlet(np.ones(k), k)
+    transition = (1 - blur) * theta[1 : 1 + k, :k] + blur * rng.dirichlet(np.ones(k), k)
+    blurred = [family.nudged(column, 2, rng)[rng.integers(2)] for column in shares @ emissions.T]
+    return assemble(family, transition, np.transpose(blurred))
 
 
 def split(family: Family, theta: Floats, k: int, index: int, rng: np.random.Generator) -> Floats:
