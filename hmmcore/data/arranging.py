@@ -124,7 +124,7 @@ def _arrangement(
 def _groups_of(table: Table, name: str | None, remarks: Remarks) -> tuple[Ints | None, pd.Index | None]:
     if name is None:
         return None, None
-    codes, labels = roles.codes_of(table, name)
+    codes, labels = table.codes(name)
     if "" in labels[1:]:  # Spreadsheets often name a subject on its first row only.
         blank = codes == labels.index("")
         remarks.warnings.append(_filled_down(name, table.rows[blank]))

@@ -165,6 +165,8 @@ def _digest(heading: str, *arrays: np.ndarray) -> str:
 def _sequences_of(data: Any, limit: int, what: str) -> list[Any]:
     if isinstance(data, Series | Symbols):
         data = data.sequences
+    elif isinstance(data, tuple) and hasattr(data, "states"):  # A simulation's values and states are not two sequences.
+        data = data[0]
     if not hasattr(data, "__len__") or isinstance(data, dict | set) or getattr(data, "ndim", 1) == 0:
         raise DataError(f"Expected a sequence of {what}, not a {type(data).__name__}.")
     is_sequence = lambda item: isinstance(item, list | tuple | range | np.ndarray | pd.Series | pd.DataFrame)

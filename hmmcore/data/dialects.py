@@ -7,11 +7,12 @@ from itertools import zip_longest
 
 from hmmcore.data.cells import NUMBER, counts_up, kind_of, tidy
 from hmmcore.data.headers import HEAD_ROWS, Row, is_comment, judged
+from hmmcore.data.sources import as_text
 from hmmcore.errors import DataError
 
 NO_SEPARATOR = "\x1f"
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
-HEAD_CHARACTERS = 2_000_000
+HEAD_CHARACTERS = 1_000_000
 _RECORD = re.compile(r"""(?:[^\n"]++|(?<![^,;\t\n])"(?:[^"]|""){0,300}+"(?![^,;\t\n])|")*+\n?""")
 
 
@@ -20,11 +21,11 @@ def lines_of(text: str) -> Iterator[str]:
     return (match[0] for match in re.finditer(r"[^\n]*\n|[^\n]+", text))
 
 
-def head_of(text: str) -> list[str]:
+def head_of(utf8: bytes) -> list[str]:
     """The first lines. One whose quoted cell holds a line break, as long headers often do, counts as one."""
     lines, room = [], HEAD_ROWS
-    for match in _RECORD.finditer(text):
-        if not room or not match[0] or match.start() > HEAD_CHARACTERS:
+    for match in _RECORD.finditer(as_text(utf8, HEAD_CHARACTERS)):
+        if not room or not match[0]:
             break
         lines.append(match[0])
         room -= not is_comment(match[0])

@@ -19,7 +19,7 @@ TEXT_LAYOUTS = {
     "words": "Words",
     "fasta": "FASTA records",
 }
-_FASTA = re.compile(r"\s*(?:(?:[;#]|```).*\n\s*)*>.*\n\s*[A-Za-z*-]+\s*(\n|$|[A-Za-z]{10}\s)")
+_FASTA = re.compile(rb"\s*(?:(?:[;#]|```).*\n\s*)*>.*\n\s*[A-Za-z*-]+\s*(\n|$|[A-Za-z]{10}\s)")
 _STEP_NAME = r"(t|time|day|week|month|year|wave|visit|trial|step|period) ?\d+|\D{0,3}(1[5-9]|20)\d\d"
 _WRAPPING_WIDTHS = (50, 60, 70, 80)
 
@@ -35,15 +35,15 @@ def step_columns(table: Table, layout: str, symbols: bool) -> list[str]:
     return table.names if layout == "flat" else _columns_across(table, symbols) or _after_labels(table)
 
 
-def is_fasta(text: str) -> bool:
-    return bool(_FASTA.match(text[:100_000]))
+def is_fasta(utf8: bytes) -> bool:
+    return bool(_FASTA.match(utf8[:100_000].replace(b"\r", b"\n")))
 
 
-def text_layout(text: str, file_name: str) -> str | None:
+def text_layout(utf8: bytes, file_name: str) -> str | None:
     """One of TEXT_LAYOUTS, or None for a table."""
-    if is_fasta(text):
+    if is_fasta(utf8):
         return "fasta"
-    head = dialects.head_of(text)
+    head = dialects.head_of(utf8)
     lines, separator = dialects.content_lines(head), dialects.guess_separator(head)
     words = [word for line in lines for word in re.split(r"[\s,;]+", line.strip())]
     repetitive = len(words) > 1 and len(set(words)) <= max(len(words) / 2, 2)

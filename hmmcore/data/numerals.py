@@ -8,10 +8,13 @@ import pyarrow.compute as pc
 
 from hmmcore.arrays import Floats
 from hmmcore.data.cells import MISSING_NUMBERS, WITH_UNIT
+from hmmcore.data.grids import holds
 from hmmcore.data.sources import Remarks, shown
 from hmmcore.data.tables import Table
 from hmmcore.errors import DataError, require_choice
 
+_COMMA_NOTE = "Commas were read as decimal marks."
+_USUAL_BLANKS = ["NA", "N/A", "#N/A", "NULL", "null", "."]
 _EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 """1,234 and 1.234 are each a thousand times more in one country than in another."""
 
@@ -29,11 +32,13 @@ def to_numbers(
 ) -> Floats:  # fmt: skip
     """The cells as numbers, with NaN where missing. Any other text is refused, and `place` says where it is."""
     require_choice("The decimal mark", decimal, (None, ".", ","))
-    if decimal == "." or (decimal is None and _looks_plain(cells[:200], table.separator)):
-        try:
-            return _cast(cells)
-        except pa.ArrowInvalid:
-            pass
+    first = cells[:1000]
+    mark = decimal or _mark_shown(first)
+    if mark is None and not _count(first, "[.,]") and not (table.separator == ";" and holds(cells, b".")):
+        mark = "."
+    if mark and (numbers := _plain_numbers(cells, mark)) is not None:
+        remarks.notes += [_COMMA_NOTE] * (mark == ",")
+        return numbers
     text = _without_unit(_tidied(cells, missing), remarks)
     mark = decimal or _decimal_mark(text, table, remarks)
     valid = pc.match_substring_regex(text, _pattern(mark)).fill_null(True).to_numpy()
@@ -48,12 +53,23 @@ def to_numbers(
     for grouping in " '" + ("," if mark == "." else "."):
         text = pc.replace_substring(text, grouping, "")
     if mark == ",":
-        remarks.notes.append("Commas were read as decimal marks.")
+        remarks.notes.append(_COMMA_NOTE)
     return _cast(pc.replace_substring(pc.replace_substring(text, ",", "."), "d", "e"))
 
 
-def _looks_plain(first: pa.ChunkedArray, separator: str) -> bool:
-    return _mark_shown(first) == "." or (separator != ";" and not _count(first, r"[.,]"))
+def _plain_numbers(cells: pa.ChunkedArray, mark: str) -> Floats | None:
+    """The quick way, for cells with no grouping, unit or stray word."""
+    if mark == ",":
+        if holds(cells, b"."):
+            return None
+        cells = pc.replace_substring(cells, ",", ".")
+    blanks = pa.array(_USUAL_BLANKS)
+    if pc.any(pc.is_in(cells[:5000], blanks)).as_py():
+        cells = pc.if_else(pc.is_in(cells, blanks), None, cells)
+    try:
+        return _cast(cells)
+    except pa.ArrowInvalid:
+        return None
 
 
 def _cast(cells: pa.ChunkedArray) -> Floats:

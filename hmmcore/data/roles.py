@@ -5,8 +5,6 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from hmmcore.arrays import Floats, Ints
 from hmmcore.data.cells import tidy
@@ -59,7 +57,7 @@ def guess_numbers(table: Table, taken: list[str]) -> str:
 
     def demerit(name: str) -> tuple[bool, ...]:
         ordinal, numbers = _is_ordinal(table, name), _first_numbers(table, name)
-        level = len(numbers) > 3 and (numbers == numbers[0]).all() and _is_in_blocks(codes_of(table, name)[0])
+        level = len(numbers) > 3 and (numbers == numbers[0]).all() and _is_in_blocks(table.codes(name)[0])
         named = is_named(name, _PLACE_NAME), not is_named(name, _VALUE_NAME), is_measured(name)
         return ordinal and name == table.names[0], ordinal, level, *named
 
@@ -81,14 +79,15 @@ def guess_symbols(table: Table, taken: list[str]) -> str:
         raise DataError(f"No column holds symbols. The columns are {listed(table.names)}.")
 
     def demerit(name: str) -> tuple[bool, ...]:
-        distinct, kind = table.distinct(name), table.kind(name)
+        kind, first = table.kind(name), table.cells[name][: 5 * MAX_ALPHABET]
+        distinct = table.distinct(name) if len(first.unique()) <= MAX_ALPHABET else len(table)
         return (
             not 1 < distinct <= MAX_ALPHABET,
             is_named(name, _LABEL_NAME if kind == "number" else ID_NAME),
             _is_ordinal(table, name),
             distinct == len(table),
             not is_named(name, _SYMBOL_NAME),
-            distinct <= MAX_ALPHABET and _is_in_blocks(codes_of(table, name)[0]),
+            distinct <= MAX_ALPHABET and _is_in_blocks(table.codes(name)[0]),
             kind != "text",
             any("." in cell for cell in table.sample(name)),
         )
@@ -124,6 +123,10 @@ def guess_group(table: Table, taken: list[str], times: np.ndarray | None) -> str
     names = [name for name in table.names[:GUESSED_COLUMNS] if name not in taken]
     repeats = lambda name: 1 < table.distinct(name) <= len(table) / 2
     ids = [name for name in names if is_named(name, ID_NAME) and repeats(name)]
+    if ids and times is not None:
+        changes = np.diff(table.codes(ids[0])[0])
+        if ((changes > 0) | ((changes == 0) & (times[1:] > times[:-1]))).all():
+            return ids[0]
     words = [name for name in names if table.kind(name) == "text"]
     if times is not None and not (times[1:] > times[:-1]).all() and len(pd.unique(times)) <= 0.75 * len(times):
         # A measurement tells rows apart too, but it takes far more values than there are rows at one time.
@@ -131,24 +134,13 @@ def guess_group(table: Table, taken: list[str], times: np.ndarray | None) -> str
         whole = [name for name in names if all(map(str.isdigit, table.sample(name)))]
         codes = [name for name in whole if table.distinct(name) <= 2 * crowd]
         for name in ids + sorted(filter(repeats, words + codes), key=table.distinct):
-            if pd.DataFrame({"id": codes_of(table, name)[0], "time": times}).duplicated().mean() < 0.01:
+            if pd.DataFrame({"id": table.codes(name)[0], "time": times}).duplicated().mean() < 0.01:
                 return name
     if ids:
         return ids[0]
     first = table.names[0]
-    in_blocks = times is None and first in words and repeats(first) and _is_in_blocks(codes_of(table, first)[0])
+    in_blocks = times is None and first in words and repeats(first) and _is_in_blocks(table.codes(first)[0])
     return first if in_blocks else None
-
-
-def codes_of(table: Table, name: str) -> tuple[Ints, list[str]]:
-    return encode(table.cells[name])
-
-
-def encode(cells: pa.ChunkedArray) -> tuple[Ints, list[str]]:
-    """The trimmed labels in order of appearance, and each cell's position among them. An empty cell is ""."""
-    encoded = cells.fill_null("").dictionary_encode().combine_chunks()
-    merged = pc.utf8_trim_whitespace(encoded.dictionary).to_pandas().str.normalize("NFC").factorize()
-    return merged[0][encoded.indices.to_numpy()], merged[1].tolist()
 
 
 def _first_numbers(table: Table, name: str) -> Floats:

@@ -18,6 +18,7 @@ from hmmcore.data.numerals import column_numbers, to_numbers
 from hmmcore.data.origins import Origin
 from hmmcore.data.sources import File, Remarks, counted, open_source, shown
 from hmmcore.data.tables import Column, load_table
+from hmmcore.data.times import parse_dates
 from hmmcore.errors import DataError, require_choice
 from hmmcore.limits import MAX_NUMBERS, MAX_SYMBOLS, require_at_most
 
@@ -45,7 +46,7 @@ def read_series(
     """
     require_choice("The layout", layout, (None, *TABLE_LAYOUTS))
     source = open_source(file)
-    if source.content.startswith(b">") and is_fasta(source.text(encoding, Remarks())):
+    if is_fasta(source.content):
         raise DataError("This is a FASTA file. Read it as symbols.")
     table = load_table(source, MAX_NUMBERS, header=header, separator=separator, encoding=encoding, sheet=sheet)
     remarks, codes = table.remarks, missing_codes(missing)
@@ -79,7 +80,7 @@ def read_table(
     file: File, *, decimal: str | None = None, header: int | None = None, separator: str | None = None,
     encoding: str | None = None, sheet: str | None = None,
 ) -> pd.DataFrame:  # fmt: skip
-    """A file's table without titles, footnotes or empty columns. A column is numeric only if all of it is.
+    """A file's table without titles, footnotes or empty columns. A column is numbers or dates only if all of it is.
 
     The reader's notes and warnings are in `attrs`.
     """
@@ -93,6 +94,11 @@ def read_table(
                 numbers = column_numbers(table, name, decimal, (), table.remarks)
                 whole = (np.abs(numbers) < 2**53).all() and (numbers == np.round(numbers)).all()
                 columns[name] = numbers.astype(np.int64) if whole else numbers
+        elif table.kind(name) == "date":
+            with suppress(DataError):
+                dates = parse_dates(table.cells[name], None, table.remarks)
+                if np.isnat(dates).sum() == table.cells[name].null_count:
+                    columns[name] = dates
         if name not in columns:
             columns[name] = table.cells[name].to_pandas().str.strip()
     frame = pd.DataFrame(columns)

@@ -40,17 +40,19 @@ class Source:
     def is_parquet(self) -> bool:
         return self.content.startswith(b"PAR1") and self.content.endswith(b"PAR1")
 
-    def text(self, encoding: str | None, remarks: Remarks) -> str:
-        """The content as text, with every line ending in a bare line feed."""
-        decoded = UnicodeDammit(self.content, [encoding] if encoding else [], user_encodings=["utf-8", "cp1252"])
-        text = (decoded.unicode_markup or "").removeprefix("\ufeff")
-        if text.count("\0", 0, 2000) > 2:
-            raise DataError("This file is not text, a workbook or a Parquet file. Save it as CSV, or set the encoding.")
-        if not (decoded.original_encoding or "utf").startswith("utf"):
-            remarks.notes.append(f"The text was read in the {decoded.original_encoding} encoding.")
-        if not text or text.isspace():
+    def utf8(self, encoding: str | None, remarks: Remarks) -> bytes:
+        """The content as UTF-8, which ASCII already is."""
+        content = self.content
+        if encoding or not content.isascii():
+            decoded = UnicodeDammit(content, [encoding] if encoding else [], user_encodings=["utf-8", "cp1252"])
+            content = (decoded.unicode_markup or "").removeprefix("\ufeff").encode()
+            if not (decoded.original_encoding or "utf").startswith("utf"):
+                remarks.notes.append(f"The text was read in the {decoded.original_encoding} encoding.")
+        if not content or content.isspace():
             raise DataError("The file is empty.")
-        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        if content.count(0, 0, 2000) > 2:
+            raise DataError("This file is not text, a workbook or a Parquet file. Save it as CSV, or set the encoding.")
+        return content
 
 
 File = str | os.PathLike[str] | bytes | IO[Any] | Source
@@ -79,6 +81,12 @@ def open_source(file: File) -> Source:
             raise DataError(f"This gzip file is damaged ({error}).") from None
         require_small_unpacked(len(content))
     return Source(Path(str(getattr(file, "name", ""))).name, content)
+
+
+def as_text(utf8: bytes, most: int | None = None) -> str:
+    """The first `most` characters or so, in whole lines that each end in a bare line feed."""
+    stream = io.TextIOWrapper(io.BytesIO(utf8), "utf-8")
+    return stream.read(most) + stream.readline()
 
 
 def require_small_unpacked(size: int) -> None:

@@ -16,10 +16,11 @@ from hmmcore.data.arranging import Group, Time, arrange_across, arrange_down, na
 from hmmcore.data.cells import MISSING_LABELS
 from hmmcore.data.checks import symbol_warnings
 from hmmcore.data.datasets import MISSING, Symbols, as_symbols
+from hmmcore.data.grids import encode
 from hmmcore.data.layouts import TABLE_LAYOUTS, TEXT_LAYOUTS, step_columns, table_layout, text_layout
 from hmmcore.data.origins import Origin
 from hmmcore.data.series import missing_codes
-from hmmcore.data.sources import File, Remarks, counted, open_source, shown
+from hmmcore.data.sources import File, Remarks, as_text, counted, open_source, shown
 from hmmcore.data.tables import Column, Table, listed, load_table, text_table
 from hmmcore.errors import DataError, require_choice
 from hmmcore.limits import MAX_ALPHABET, MAX_SYMBOLS, require_at_most
@@ -56,12 +57,12 @@ def read_symbols(
         remarks = table.remarks
         layout, symbols = _from_table(table, layout, column, group, time, day_first)
     else:
-        text = source.text(encoding, remarks)
-        layout = layout or (None if asks_for_table else text_layout(text, source.name))
+        utf8 = source.utf8(encoding, remarks)
+        layout = layout or (None if asks_for_table else text_layout(utf8, source.name))
         if layout in TEXT_LAYOUTS:
-            symbols = _from_text(text, layout, remarks)
+            symbols = _from_text(as_text(utf8), layout, remarks)
         else:
-            table = text_table(text, MAX_SYMBOLS, header, separator, remarks)
+            table = text_table(utf8, MAX_SYMBOLS, header, separator, remarks)
             layout, symbols = _from_table(table, layout, column, group, time, day_first)
     by_character = layout in TEXT_LAYOUTS and layout != "words"
     if missing is not None:
@@ -93,7 +94,7 @@ def _from_text(text: str, layout: str, remarks: Remarks) -> Symbols:
         text = text.replace(",", " ").replace(";", " ").strip()
         require_at_most(text.count(" ") + text.count("\n"), 2 * MAX_SYMBOLS, "spaces")
         words = pc.utf8_trim(pc.utf8_split_whitespace(pa.array([text])).flatten(), '"')
-        return _from_cells(pa.chunked_array([words]), slice(None), bounds=np.array([0, len(words)]))
+        return _from_cells(pa.chunked_array([words]), bounds=np.array([0, len(words)]))
     if layout == "lines":
         return _from_strings([line.strip() for line in text.split("\n") if line.strip()])
     return as_symbols(text.strip("\n") if layout == "characters" else text.translate(_NO_SPACES))
@@ -145,20 +146,28 @@ def _from_table(
     if layout != "columns":
         steps = step_columns(table, layout, symbols=True)
         cells, arrangement = arrange_across(table, steps, group, time, day_first, join=layout == "flat")
-        return layout, _from_cells(cells, arrangement.order, **arrangement.context())
+        return layout, _from_cells(cells, **arrangement.context())
     name = roles.guess_symbols(table, named_columns(table, group, time)) if column is None else table.find(column)
     if table.has_header and len(table.names) == 1:
         table.remarks.notes.append(f"{shown(name)} was taken as the column's name, not as a symbol.")
     arrangement = arrange_down(table, [name], group, time, day_first)
-    return layout, _from_cells(table.cells[name], arrangement.order, columns=(name,), **arrangement.context())
+    _require_few(table.cells[name])
+    codes, labels = table.codes(name)
+    context = arrangement.context()
+    return layout, Symbols(codes=codes[arrangement.order], alphabet=tuple(labels), columns=(name,), **context)
 
 
-def _from_cells(cells: pa.ChunkedArray, order: Any, **context: Any) -> Symbols:
+def _from_cells(cells: pa.ChunkedArray, **context: Any) -> Symbols:
+    _require_few(cells)
+    codes, labels = encode(cells)
+    return Symbols(codes=codes, alphabet=tuple(labels), **context)
+
+
+def _require_few(cells: pa.ChunkedArray) -> None:
+    """Refuse a column of measurements from its start, before every label is listed."""
     require_at_most(len(cells), MAX_SYMBOLS, "symbols")
-    if (distinct := pc.count_distinct(cells[:200_000]).as_py()) > 3 * MAX_ALPHABET:
+    if (distinct := pc.count_distinct(cells[:50_000]).as_py()) > 3 * MAX_ALPHABET:
         require_at_most(distinct, MAX_ALPHABET, "or more distinct symbols")
-    codes, labels = roles.encode(cells)
-    return Symbols(codes=codes[order], alphabet=tuple(labels), **context)
 
 
 def _relabelled(symbols: Symbols, absent: set[str], numeric: bool) -> Symbols:

@@ -1,21 +1,20 @@
 """Any tabular file as named columns of text, without its titles, comments and footnotes."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from hmmcore.arrays import Ints
 from hmmcore.data import dialects
 from hmmcore.data.cells import Kind, counts_up, kind_of, tidy, usual_kind
+from hmmcore.data.grids import cells_of, encode, holds, regular_cells
 from hmmcore.data.headers import HEAD_ROWS, Row, extent, find_start, is_footer, uncommented
-from hmmcore.data.sources import Remarks, Source, counted, shown
+from hmmcore.data.sources import Remarks, Source, as_text, counted, shown
 from hmmcore.data.workbooks import parquet_cells, sheet_rows
 from hmmcore.errors import DataError, require_choice
 from hmmcore.limits import MAX_CELLS, MAX_COLUMNS, require_at_most
@@ -33,6 +32,7 @@ class Table:
     has_header: bool
     remarks: Remarks
     separator: str = ""
+    _codes: dict[str, tuple[Ints, list[str]]] = field(default_factory=dict)
     _kinds: dict[str, Kind] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -56,7 +56,12 @@ class Table:
         return self._kinds[name]
 
     def distinct(self, name: str) -> int:
-        return pc.count_distinct(self.cells[name]).as_py()
+        return len(self.codes(name)[1])
+
+    def codes(self, name: str) -> tuple[Ints, list[str]]:
+        if name not in self._codes:
+            self._codes[name] = encode(self.cells[name])
+        return self._codes[name]
 
     def find(self, column: Column) -> str:
         """A column's exact name. Case, spaces and underscores need not match."""
@@ -90,35 +95,39 @@ def load_table(
         cells = parquet_cells(source.content)
         return _finish(cells, cells.column_names, 1, remarks)
     if not source.is_workbook:
-        return text_table(source.text(encoding, remarks), limit, header, separator, remarks)
+        return text_table(source.utf8(encoding, remarks), limit, header, separator, remarks)
     rows = sheet_rows(source.content, sheet, remarks)
     head = list(islice(rows, HEAD_ROWS))
     names, start = _names_and_start(head, header, remarks)
-    return _finish(_cells_of(chain(head[start:], rows)), names, start + 1, remarks)
+    return _finish(cells_of(chain(head[start:], rows)), names, start + 1, remarks)
 
 
-def text_table(text: str, limit: int, header: int | None, separator: str | None, remarks: Remarks) -> Table:
+def text_table(utf8: bytes, limit: int, header: int | None, separator: str | None, remarks: Remarks) -> Table:
     if separator is not None:
         require_choice("The separator", separator, (*dialects.SEPARATORS, ""))
-    if re.match(r"\s*(\[1\] |(c\(|\[)\s*[-\d.])", text):  # As R or Python prints a vector.
-        text = re.sub(r"\[\d+\] |^\s*(c\(|\[)|[\])]\s*$", "", text).replace("\n", " ")
-    lines = dialects.head_of(text)
+    if re.match(rb"\s*(\[1\] |(c\(|\[)\s*[-\d.])", utf8):  # As R or Python prints a vector.
+        utf8 = re.sub(rb"\[\d+\] |^\s*(c\(|\[)|[\])]\s*$", b"", utf8).replace(b"\n", b" ").replace(b"\r", b"")
+    lines = dialects.head_of(utf8)
+    size = sum(map(len, lines))
     separator = dialects.guess_separator(lines) if separator is None else separator or dialects.NO_SEPARATOR
-    if separator != dialects.NO_SEPARATOR and len(lines) == 1:
-        return _one_line(text.strip(), separator, limit, remarks)
-    n_lines = text.count("\n") if len(text) > limit else len(lines)
-    require_at_most(n_lines - len(lines), limit, "rows")
+    one_line = sum(not line.isspace() for line in lines) == 1 and len(as_text(utf8).strip()) <= size
+    if one_line and separator != dialects.NO_SEPARATOR:
+        return _one_line("".join(lines).strip(), separator, limit, remarks)
     gutters = dialects.gutters_of(lines) if separator == " " else []
     if separator != " ":
         require_at_most(max(line.count(separator) for line in lines), MAX_COLUMNS, "columns")
     head = [next(dialects.split_rows([line], separator, gutters)) for line in lines]
     names, start = _names_and_start(head, header, remarks)
     width = max(len(names), len(head[start]))
-    require_at_most(n_lines * width, MAX_CELLS, "cells")
-    body = text[sum(map(len, lines[:start])) :].rstrip("\n")
-    cells = _regular_cells(body, separator, width)
+    if 2 * len(utf8) / size * len(lines) > min(limit, MAX_CELLS / width):  # Counting is slow, so estimate first.
+        n_lines = utf8.count(b"\n")
+        require_at_most(n_lines - len(lines), limit, "rows")
+        require_at_most(n_lines * width, MAX_CELLS, "cells")
+    above = "".join(lines[:start])
+    cells = regular_cells(utf8, above.count("\n"), separator, width)
     if cells is None:
-        cells = _cells_of(dialects.split_rows(dialects.lines_of(body), separator, gutters))
+        body = dialects.lines_of(as_text(utf8)[len(above) :].rstrip("\n"))
+        cells = cells_of(dialects.split_rows(body, separator, gutters))
     if names and len(names) == extent(head[start]) - 1 and _has_row_names(head[start:], lines[start - 1], separator):
         names = ["", *names]
     if separator == dialects.NO_SEPARATOR and not names and "," in lines[start]:
@@ -165,42 +174,6 @@ def _one_line(line: str, separator: str, limit: int, remarks: Remarks) -> Table:
     return _finish(pa.table({"": cells}), [], 1, remarks, separator)
 
 
-def _regular_cells(body: str, separator: str, width: int) -> pa.Table | None:
-    """Arrow's parser is the quick one, but takes only rows of equal length and a one-character separator."""
-    if separator == " " or ('"' in body and f'{separator} "' in body[:100_000]):
-        return None
-    names = list(map(str, range(width)))
-    try:
-        return pyarrow.csv.read_csv(
-            pa.BufferReader((body + "\n").encode()),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 22),
-            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False, newlines_in_values='"' in body),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()), null_values=["", " "], strings_can_be_null=True,
-                check_utf8=False,
-            ),
-        )  # fmt: skip
-    except pa.ArrowInvalid:
-        return None
-
-
-def _cells_of(rows: Iterable[Row]) -> pa.Table:
-    """Rows of any length as columns. Batches keep few Python strings alive at once."""
-    batches: list[pa.Table] = []
-    rows, count, width = iter(rows), 0, 1
-    while batch := list(islice(rows, max(200_000 // width, 1) if batches else 10)):
-        count, width = count + len(batch), max(width, *map(len, batch))
-        require_at_most(width, MAX_COLUMNS, "columns")
-        require_at_most(count * width, MAX_CELLS, "cells")
-        columns = list(zip_longest(*batch)) or [(None,) * len(batch)]
-        batches.append(
-            pa.table(
-                {str(j): pa.array([cell or None for cell in column], pa.string()) for j, column in enumerate(columns)}
-            )
-        )
-    return pa.concat_tables(batches, promote_options="default")
-
-
 def _finish(cells: pa.Table, names: Row, first_row: int, remarks: Remarks, separator: str = "") -> Table:
     rows: Ints = np.arange(first_row, first_row + len(cells))
     cells, rows = _without_comments(cells, rows, remarks)
@@ -229,7 +202,7 @@ def _without_comments(cells: pa.Table, rows: Ints, remarks: Remarks) -> tuple[pa
     if not cells.num_columns:
         return cells, rows
     first = cells.column(0)
-    if not any(b"#" in chunk.buffers()[2].to_pybytes() for chunk in first.chunks if chunk.buffers()[2]):
+    if not holds(first, b"#"):
         return cells, rows
     found = (
         pc.match_substring_regex(first, r"^#+ ." if cells.num_columns == 1 else r"^#+( |$)").fill_null(False).to_numpy()

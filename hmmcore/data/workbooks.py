@@ -68,7 +68,7 @@ def _open_workbook(content: bytes) -> CalamineWorkbook:
                 for name in archive.namelist():
                     if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
                         require_at_most(_area(archive.read(name)), MAX_CELLS, "cells between a sheet's corners")
-        return CalamineWorkbook.from_filelike(io.BytesIO(content))
+        return CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise DataError(
             f"This is not a workbook that can be opened ({error}). Unzip it or remove its password first."

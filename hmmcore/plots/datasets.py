@@ -35,7 +35,7 @@ def _extremes(values: Floats, blocks: int) -> Ints:
     padded = np.append(values, np.full(-len(values) % size, np.nan)).reshape(-1, size)
     lowest = np.where(np.isnan(padded), np.inf, padded).argmin(axis=1)
     highest = np.where(np.isnan(padded), -np.inf, padded).argmax(axis=1)
-    return np.unique(np.arange(0, len(values), size) + [lowest, highest])
+    return np.unique(np.arange(0, len(values), size) + np.array([lowest, highest]))
 
 
 def _symbol_counts(symbols: Symbols) -> Figure:

@@ -100,7 +100,9 @@ def test_every_form_gives_the_same_values(form):
 
 
 def test_a_workbook_is_read_from_its_largest_sheet():
-    file = workbook(About=[["By the water board"]], Data=[["Well 7"], [], ["date", "level"], *zip(DAYS, VALUES)])
+    file = workbook(
+        About=[["By the water board"]], Data=[["Well 7", None], [None, None], ["date", "level"], *zip(DAYS, VALUES)]
+    )
     series = read(file)
     assert (series.values.tolist(), series.rows[0]) == (VALUES, 4)
     assert (series.times == DAYS).all()
@@ -148,8 +150,8 @@ def test_gaps_in_a_lone_column_are_missing():
 @pytest.mark.parametrize("others", [0, 1, 2])
 @pytest.mark.parametrize("stray", ["12..5", "<0.1", "about 3"])
 def test_a_stray_word_is_named_with_its_row(row, others, stray):
-    rows = [["id", "depth"][:others] + ["level"]]
-    rows += [["a", str(t % 7 + 0.5)][:others] + [stray if t == row else str(t * t % 11 / 4)] for t in range(2, 52)]
+    rows = [[*["id", "depth"][:others], "level"]]
+    rows += [[*["a", str(t % 7 + 0.5)][:others], stray if t == row else str(t * t % 11 / 4)] for t in range(2, 52)]
     with pytest.raises(hc.DataError, match=f"Row {row} of column 'level' holds '{stray}'"):
         read("\n".join(map(",".join, rows)), "level")
 
@@ -258,7 +260,7 @@ def test_a_sheet_with_one_far_cell_is_refused():
 
 
 def test_a_plain_table_keeps_its_labels():
-    frame = hc.read_table("Models\n\nlabel;dimension;contrast\nsmall;1;10,5\nlarge;2;8,25\nhuge;3;8\n".encode())
+    frame = hc.read_table(b"Models\n\nlabel;dimension;contrast\nsmall;1;10,5\nlarge;2;8,25\nhuge;3;8\n")
     assert frame.to_dict("list") == {
         "label": ["small", "large", "huge"],
         "dimension": [1, 2, 3],
