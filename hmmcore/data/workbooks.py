@@ -27,7 +27,7 @@ def sheet_rows(content: bytes, sheet: str | None, remarks: Remarks) -> Iterator[
     if sheet is not None:
         require_choice("The sheet", sheet, tuple(names))
     try:
-        sheets = map(workbook.get_sheet_by_name, names if sheet is None else [sheet])
+        sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names if sheet in (None, name))
         chosen = max(sheets, key=lambda sheet: sheet.height * sheet.width, default=None)
     except CalamineError as error:
         raise DataError(f"This workbook is damaged ({error}).") from None
@@ -68,7 +68,7 @@ def _open_workbook(content: bytes) -> CalamineWorkbook:
                 for name in archive.namelist():
                     if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
                         require_at_most(_area(archive.read(name)), MAX_CELLS, "cells between a sheet's corners")
-        return CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+        return CalamineWorkbook.from_filelike(io.BytesIO(content))
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise DataError(
             f"This is not a workbook that can be opened ({error}). Unzip it or remove its password first."
