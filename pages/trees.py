@@ -42,10 +42,11 @@ publish(fit)
 st.caption(views.data_summary(data, path, truth))
 warn(path.notes)
 
-tree = compute("Building the tree", hc.TreePath.model, path, path.row(constant))
+row = path.row(constant)
+tree = compute("Building the tree", hc.TreePath.model, path, row)
 tabs = {
     "Contexts": lambda: views.contexts_view(tree, truth),
-    "Generate": lambda: views.generated_view(data, tree),
+    "Generate": lambda: views.generated_view(data, path, row),
     "Other methods": lambda: views.methods_view(data, path, tree, rivals),
     "Candidates": lambda: views.candidates_view(path, constant),
     "Export": lambda: exports(fit, [board]),

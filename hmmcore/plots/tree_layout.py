@@ -44,23 +44,16 @@ def lay_out(path: TreePath, truth: ContextTree | None, rows: int) -> list[Node]:
     true_splits = path.true_splits(truth) if truth is not None else []
     inner = _drawn_splits(path, true_splits, rows)
     trie = Trie.splitting(inner, m)
-    positions = np.flatnonzero(sample.scored)
-    counts = sample.counts_at(trie, positions)
-    shown = _drawn_nodes(trie, counts.sum(axis=1), rows)
-
-    # One level deeper, for what a split of each drawn node would save.
-    deeper = Trie.splitting(shown, m)
-    counts = sample.counts_at(deeper, positions)
-    laws, logs = deeper.laws(counts), np.log2(np.where(counts > 0, deeper.laws(counts, prior=0.0), 1))
-    gains = np.einsum("sa,sa->s", counts, logs - logs[deeper.parents])
+    counts, gains = sample.counts_and_gains(trie)
+    shown, laws = _drawn_nodes(trie, counts.sum(axis=1), rows), trie.laws(counts)
 
     true_inner, nodes = set(true_splits), dict[Word, Node]()
     for word in sorted(shown):
-        index, above = deeper.find(word), nodes.get(word[:-1])
-        gain = float(gains[deeper.first_child[index] :][:m].sum())
+        index, above = trie.find(word), nodes.get(word[:-1])
+        gain = max(float(gains[index]), 0.0)
         is_true = None if truth is None else not word or word[:-1] in true_inner
         until = above.split_until if above else np.inf
-        nodes[word] = Node(word, counts[index], laws[index], until, path.explain(word), max(gain, 0.0), is_true)
+        nodes[word] = Node(word, counts[index], laws[index], until, path.explain(word), gain, is_true)
         if above:
             above.children.append(nodes[word])
     for node in nodes.values():

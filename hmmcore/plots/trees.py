@@ -190,7 +190,8 @@ class TrieDrawing:
                 [self._x(node) for node in nodes], [node.y for node in nodes], name, colour, symbol=symbol,
                 size=14 if symbol == "square" else 17, mode="markers+text", text=list(map(plain, letters)),
                 textfont={"size": 12 if max(map(len, self.letters)) == 1 else 9, "color": "#fff" if filled else GREY},
-                hovertext=[self._story(span, missed=not filled) for span in spans], hoverinfo="text", **self._meta(spans),
+                hovertext=[self._story(span, missed=not filled) for span in spans], hoverinfo="text",
+                **self._meta(spans),
             )  # fmt: skip
 
         split = [_Span(node, 0.0, node.split_until) for node in self.nodes]

@@ -90,7 +90,25 @@ class Sample:
 
     def counts_at(self, trie: Trie, positions: Ints) -> Floats:
         """N(s, a) at every node, over some positions only."""
-        cells = walking.nodes_at(self.codes, positions, trie.first_child) * self.m + self.codes[positions]
+        return self._counts(trie, walking.nodes_at(self.codes, positions, trie.first_child), positions)
+
+    def counts_and_gains(self, trie: Trie) -> tuple[Floats, Floats]:
+        """N(s, a) at every node of any trie, and the bits that splitting it once saves, even if it is a leaf."""
+        m, positions = self.m, np.flatnonzero(self.scored)
+        nodes = walking.nodes_at(self.codes, positions, trie.first_child)
+        counts = self._counts(trie, nodes, positions)
+        older = self.codes[positions - trie.depths[nodes] - 1]
+        # Only the cells that occur are listed: on a large alphabet, the leaves' children have far too many.
+        cells, tally = np.unique(((nodes * m + older) * m + self.codes[positions])[older >= 0], return_counts=True)
+        above, older_of, next_of = np.nonzero(counts[1:].reshape(-1, m, m))
+        cells = np.append(cells, (trie.inner[above] * m + older_of) * m + next_of)
+        tally = np.append(tally, counts[1 + above * m + older_of, next_of])
+        node, child = cells // m**2, cells // m
+        ratio = tally / np.bincount(child, tally)[child] * counts.sum(axis=1)[node] / counts[node, cells % m]
+        return counts, np.bincount(node, tally * np.log2(ratio), len(trie))
+
+    def _counts(self, trie: Trie, nodes: Ints, positions: Ints) -> Floats:
+        cells = nodes * self.m + self.codes[positions]
         return trie.pooled(np.bincount(cells, minlength=len(trie) * self.m).reshape(-1, self.m).astype(float))
 
 

@@ -6,19 +6,24 @@ from hmmcore import ContextTree, DataError, TreePath
 from hmmcore.arrays import Floats
 from hmmcore.data.datasets import Symbols
 from hmmcore.plots.selection import constant_range, error_figure, held_out_figure
-from hmmcore.plots.tree_lengths import description_figure
+from hmmcore.plots.tree_costs import description_figure, zoomed_criterion_figure
 from hmmcore.plots.trees import ROWS, TrieDrawing
 from hmmcore.trees.comparison import RivalCodes
 from hmmcore.trees.paths import LOWEST_CONSTANT
 from hmmcore.work import Progress, stage
-from pages.parts.boards import Board, Panel, criterion_panel, dial_board, staircase_panel
+from pages.parts.boards import Board, Panel, dial_board, staircase_panel
 
 HEIGHT = 258
 HOLD_OUT_UP_TO = 1_000_000
-VERDICTS = {-1: "True contexts are missed.", 0: "This is the true tree.", 1: "The true tree, and spurious splits."}
+VERDICTS = {-1: "True contexts are missed.", 0: "This is the true tree.", 1: "Some splits are spurious."}
 TRIE_HELP = (
     "Each row is a context, written oldest symbol first, with the law of the next symbol and how often it occurs. "
-    "The root is the present, and each step left is one symbol further back. Point at a node to see why it is split."
+    "The root is the present, and each step left is one symbol further back. Point at a node to see why it is split. "
+    "Where a large tree is folded, the table below lists its contexts."
+)
+CRITERION_HELP = (
+    "Contrast: −log-likelihood, measured from that of a much larger tree. Penalty: c × leaves·(m−1)/2·ln n. "
+    "The dot marks the lowest sum."
 )
 LENGTH_HELP = (
     "Model bits: (m−1)/2·log₂ n for each leaf. Data bits: −log₂ likelihood. CTW averages over all trees, and the raw "
@@ -41,7 +46,7 @@ def tree_board(
     trie = TrieDrawing(path, None, truth, rows)
     panels = [
         Panel("Selected tree", trie.figure(), 6, 2 * HEIGHT * rows // ROWS, rows=2, help=TRIE_HELP),
-        criterion_panel(path, "leaves", 3 if score else 6, HEIGHT),
+        Panel("Criterion", zoomed_criterion_figure(path), 3 if score else 6, HEIGHT, help=CRITERION_HELP),
         *score,
         staircase_panel(path, "leaves", 3, HEIGHT),
         Panel("Description length", description_figure(path, rivals), 3, HEIGHT, help=LENGTH_HELP),
@@ -52,7 +57,7 @@ def tree_board(
 
     def remark(row: int) -> str:
         verdict = "" if verdicts is None else f" {VERDICTS[verdicts[row]]}"
-        return f"Depth {depths[row]}.{verdict}" + " Folded to fit: see Contexts below." * int(row >= first_folded)
+        return f"Depth {depths[row]}.{verdict}" + " Folded to fit." * int(row >= first_folded)
 
     marks = _best_held_out(path, held_out)
     return dial_board(

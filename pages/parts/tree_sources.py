@@ -22,6 +22,7 @@ from pages.parts.upload import await_upload, uploaded_series, uploaded_symbols
 OWN_TREE = "Your own tree"
 FIRST_TREE = "next: 0 1\n0: 3/4 1/4\n01: 1/2 1/2\n11: 1/3 2/3"
 FIRST_TEXT = "abracadabra " * 60
+FIRST_N = 3000
 MAX_SIMULATED = 10_000_000
 MAX_SEED = 999_999
 LONGEST_IN_LINK = 4000
@@ -49,8 +50,9 @@ class Source(NamedTuple):
 
 def source_controls() -> Source:
     kinds = ["Simulate", "Example", "Type", "Upload"]
+    st.html("<style>.st-key-tree_source button { padding-inline: 0.2rem; min-width: 0; }</style>")  # four in one row
     kind = st.segmented_control(
-        "Data", kinds, default=kinds[0], required=True, width="stretch", size="small", **linked("tree_source")
+        "Data", kinds, default=kinds[0], required=True, width="stretch", **linked("tree_source")
     )
     source = {"Simulate": _simulation, "Example": _example, "Type": _typed, "Upload": _upload}[kind]()
     for name, in_use in ("tree_text", kind == "Type"), ("tree_own", source.name == OWN_TREE):
@@ -72,7 +74,7 @@ def symbols_of(source: Source) -> tuple[Symbols, hc.ContextTree | None]:
     if source.levels:
         return compute("Cutting into levels", hc.cut_into_levels, data, source.levels), None
     assert isinstance(data, Symbols)
-    return (compute("Reading the text", _letters_of, data) if source.reading == LETTERS else data), None
+    return (compute("Reading the text", letters_of, data) if source.reading == LETTERS else data), None
 
 
 def read_typed(text: str, reading: str) -> Symbols:
@@ -91,14 +93,14 @@ def _letters(text: str) -> str:
     return re.sub(r"[\W\d_]+", " ", text.lower())
 
 
-def _letters_of(book: Symbols) -> Symbols:
+def letters_of(book: Symbols) -> Symbols:
     return replace(as_symbols(_letters("".join(book.values))), name=book.name, credit=book.credit)
 
 
 def _simulation() -> Source:
     name = st.selectbox("True tree", [*hc.TREE_PRESETS, OWN_TREE], **linked("tree_preset"))
     text = _editor() if name == OWN_TREE else ""
-    n = st.number_input("Sample size n", 10, MAX_SIMULATED, 3000, 1000, **linked("tree_n"))
+    n = st.number_input("Sample size n", 10, MAX_SIMULATED, FIRST_N, 1000, **linked("tree_n"))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         seed = st.number_input("Seed", 0, MAX_SEED, 0, **linked("tree_seed"))
         st.button("New sample", on_click=st.session_state.update, args=({"tree_seed": (seed + 1) % (MAX_SEED + 1)},))

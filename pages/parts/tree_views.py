@@ -73,7 +73,7 @@ def methods_view(data: Symbols, path: hc.TreePath, tree: hc.ContextTree, rivals:
         _summary("Penalised likelihood, at the dial", tree, path),
         {
             "method": f"Fixed order {order}, by BIC",
-            "leaves": m**order,
+            "contexts": m**order,
             "depth": order,
             "parameters": m**order * (m - 1),
         },
@@ -92,10 +92,8 @@ def methods_view(data: Symbols, path: hc.TreePath, tree: hc.ContextTree, rivals:
         ]
     except hc.DataError as error:
         problems.append(f"Bayesian trees: {error}")
-    columns = ["method", "leaves", "depth", "parameters", "posterior", "contexts"]
-    _table(
-        pd.DataFrame(rows, columns=columns).fillna({"contexts": f"all pasts of length {order}"}), {"posterior": "%.4g"}
-    )
+    columns = ["method", "contexts", "depth", "parameters", "posterior", "which"]
+    _table(pd.DataFrame(rows, columns=columns).fillna({"which": f"all pasts of length {order}"}), {"posterior": "%.4g"})
     st.caption(
         "The Context algorithm prunes children one by one, so an inner node can be a context too. "
         f"The Bayesian trees have depth at most {depth} and prior β = 1 − 2¹⁻ᵐ."
@@ -103,13 +101,13 @@ def methods_view(data: Symbols, path: hc.TreePath, tree: hc.ContextTree, rivals:
     warn(problems)
 
 
-def generated_view(data: Symbols, tree: hc.ContextTree) -> None:
+def generated_view(data: Symbols, path: hc.TreePath, row: int) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         length = st.number_input("Symbols", 10, 20_000, 600, 100, width=200, **linked("tree_length"))
         seed = st.number_input("Seed of the text", 0, MAX_SEED, 0, width=200, **linked("tree_draw"))
         st.button("New text", on_click=st.session_state.update, args=({"tree_draw": (seed + 1) % (MAX_SEED + 1)},))
-    new = compute("Generating", hc.simulated, tree, length, seed)
-    titles = f"New, from the selected tree ({tree.n_leaves:,} contexts)", f"The start of {literal(data.name)}"
+    new = compute("Generating", _generate, path, row, length, seed)
+    titles = f"New, from the selected tree ({path.table['label'][row]})", f"The start of {literal(data.name)}"
     for column, title, symbols in zip(st.columns(2), titles, (new, data)):
         column.caption(title)
         codes = symbols.codes[: min(length, symbols.bounds[1])]
@@ -128,6 +126,10 @@ def data_summary(data: Symbols, path: hc.TreePath, truth: hc.ContextTree | None)
     )
 
 
+def _generate(path: hc.TreePath, row: int, length: int, seed: int) -> Symbols:
+    return path.model(row).simulate(length, seed)
+
+
 def _summary(method: str, tree: hc.ContextTree, path: hc.TreePath, contexts: Iterable[Any] = ()) -> dict[str, Any]:
     named = [spell(context, path.alphabet) for context in list(contexts)[:MOST_SPELLED]]
     named = named or tree.search(most=MOST_SPELLED).table["context"].tolist()
@@ -135,10 +137,10 @@ def _summary(method: str, tree: hc.ContextTree, path: hc.TreePath, contexts: Ite
     listed = ", ".join(sorted(named, key=lambda name: name[::-1])) + ", …" * (leaves > MOST_SPELLED)
     return {
         "method": method,
-        "leaves": leaves,
+        "contexts": leaves,
         "depth": tree.depth,
         "parameters": tree.dimension,
-        "contexts": listed or "any past",
+        "which": listed or "any past",
     }
 
 

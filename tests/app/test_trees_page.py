@@ -1,0 +1,122 @@
+import subprocess
+import sys
+from urllib.parse import urlencode
+
+import numpy as np
+
+import hmmcore as hc
+from pages.parts.tree_prompts import PROMPTS
+from tests.browser import ROOT
+
+
+def tab(visitor, name):
+    visitor.page.get_by_role("tab", name=name).click()
+    return visitor.settle()
+
+
+def write(visitor, label, text):
+    box = visitor.page.get_by_role("textbox", name=label)
+    box.fill(text)
+    box.blur()
+    return visitor.settle()
+
+
+def upload(visitor, name, text):
+    file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+    visitor.page.locator("input[type=file]").set_input_files(file)
+    visitor.page.get_by_text("What was read").or_(visitor.page.get_by_test_id("stAlertContentError")).first.wait_for()
+    return visitor.settle()
+
+
+def link(visitor):
+    return visitor.page.url.removeprefix(visitor.address)
+
+
+def test_the_trie_follows_the_drag_and_explains_itself(visit):
+    visitor = visit("/trees")
+    assert visitor.sentence.startswith("7 leaves")
+    assert "This is the true tree" in visitor.sentence
+    for chart in visitor.page.locator(".dial-chart").all():
+        assert sum(chart.bounding_box()[side] for side in ("y", "height")) <= 768
+    visitor.page.locator('.dial-chart[aria-label="Selected tree"] .scatterlayer .point').first.hover(force=True)
+    story = visitor.page.locator(".hovertext").text_content()
+    assert "After any past" in story
+    assert "Split: a split" in story
+    assert "model bits" in story
+
+    titles = "Selected tree", "Criterion", "Description length"
+    before = [visitor.drawing(title) for title in titles]
+    visitor.drag(0.0, release=False)
+    assert all(visitor.drawing(title) != drawing for title, drawing in zip(titles, before))
+    assert "spurious. Folded to fit" in visitor.sentence
+    assert "tree_c" not in link(visitor)
+    visitor.page.mouse.up()
+    assert "most frequent of" in visitor.settle().text
+
+
+def test_an_edited_tree_is_checked_and_restored_by_its_link(visit):
+    visitor = visit("/trees?" + urlencode({"tree_preset": "Slides: 0, 01, 11", "tree_n": 20000, "tree_seed": 3}))
+    visitor.page.get_by_role("button", name="Edit this tree").click()
+    visitor.settle().choose("Split or merge", "Merge into 1")
+    assert visitor.sentence.startswith("2 leaves")
+    write(visitor, "Contexts and laws", "next: a b\na: 0.9 0.1\nab: 1/2 1/2")
+    assert "'bb' is missing" in visitor.text
+    write(visitor, "Contexts and laws", "next: a b\na: 0.9 0.1\nab: 1/2 1/2\nbb: 0.1 0.9")
+    tab(visitor.type_constant(0.3), "Generate")
+    again = visit(link(visitor))
+    assert (again.sentence, again.text) == (visitor.sentence, visitor.text)
+    assert "m = 2: a b" in again.text
+    assert "New, from the selected tree" in again.text
+
+
+def test_typed_text_gets_a_tree_or_a_plain_message(visit):
+    visitor = visit("/trees?tree_source=Type")
+    assert "The text is empty" in write(visitor, "Text or FASTA", " ").text
+    assert "only symbol is 'a'" in write(visitor, "Text or FASTA", "aaaa").text
+    assert not visitor.page.locator(".dial-chart").count()
+    assert write(visitor, "Text or FASTA", "ab" * 3000).sentence.startswith("2 leaves")
+    assert "tree_text" not in link(visitor)
+    assert write(visitor, "Text or FASTA", "a&b " * 99).sentence.startswith("4 leaves")
+    assert "not in the alphabet" in write(visitor, "Pasts that end with", "z").text
+    assert "1 of the 4 contexts match" in write(visitor, "Pasts that end with", "a&").text
+    assert visit(link(visitor)).text == visitor.text
+
+
+def test_an_upload_goes_through_to_a_script_that_repeats_it(visit, tmp_path):
+    bases = "".join(hc.TREE_PRESETS["DNA that avoids CG"].simulate(30_000).values)
+    fasta = f">one\n{bases[:15_000]}N\n>two\n{bases[15_000:]}\n"
+    visitor = upload(visit("/trees?tree_source=Upload"), "genes.fasta", fasta)
+    assert visitor.sentence.startswith("7 leaves")
+    assert "30,000 symbols scored in 2 sequences" in visitor.text
+    assert "Held-out bits" in visitor.text
+    with tab(visitor, "Export").page.expect_download() as download:
+        visitor.page.get_by_role("button", name="Model (JSON)").click()
+    assert hc.load_model(download.value.path().read_text(encoding="utf-8")).n_leaves == 7
+    with visitor.page.expect_download() as download:
+        visitor.page.get_by_role("button", name="Python script").click()
+    (tmp_path / "genes.fasta").write_text(fasta)
+    script = f"import sys; sys.path.insert(0, {str(ROOT)!r})\n" + download.value.path().read_text(encoding="utf-8")
+    run = subprocess.run([sys.executable, "-"], input=script.encode(), cwd=tmp_path, capture_output=True, check=True)
+    assert b"7 leaves" in run.stdout
+
+
+def test_measurements_are_refused_as_symbols_and_taken_as_levels(visit):
+    column = "x\n" + "\n".join(f"{value:.6f}" for value in np.sin(np.arange(500) / 5))
+    visitor = upload(visit("/trees?tree_source=Upload"), "wave.csv", column)
+    assert "distinct" in visitor.page.locator("body").inner_text()
+    assert not visitor.page.locator(".dial-sentence").count()
+    visitor.page.get_by_text("Numbers", exact=True).click()
+    assert "Levels: 1 up to" in upload(visitor.settle(), "wave.csv", column).text
+
+
+def test_every_tab_works_on_an_example_and_on_the_least_data(visit):
+    for settings in PROMPTS["english"][1], {"tree_n": 10, "tree_depth": 8}, {"tree_source": "Type", "tree_text": "ab"}:
+        visitor = visit("/trees?" + urlencode(settings))
+        assert "New, from the selected tree" in tab(visitor, "Generate").text
+        assert "Bayesian trees have depth" in tab(visitor, "Other methods").text
+        assert "best of all trees" in tab(visitor, "Candidates").text
+
+
+def test_a_malformed_link_opens_the_worked_example(visit):
+    junk = "tree_source=x&tree_preset=1&tree_n=-5&tree_depth=nan&tree_c=0.001&tree_rows=0&tree_tab=y&tree_own=%00"
+    assert visit(f"/trees?{junk}").sentence.startswith("7 leaves")

@@ -1,0 +1,89 @@
+import json
+
+import numpy as np
+import pytest
+
+import hmmcore as hc
+from hmmcore.export.figures import at_constant
+from hmmcore.plots.tree_costs import EXACT_ROWS, description_figure, zoomed_criterion_figure
+from hmmcore.plots.tree_layout import lay_out
+from hmmcore.plots.trees import ROWS, TrieDrawing, trie_figure
+from tests.oracles import trees as oracle
+
+TRUTH = hc.TREE_PRESETS["Uneven memory"]
+
+
+@pytest.fixture(scope="module")
+def path():
+    return hc.fit_context_trees(TRUTH.simulate(10_000))
+
+
+def named(figure, name):
+    return next(trace for trace in figure["data"] if trace["name"] == name)
+
+
+def texts(figure):
+    return [text for trace in figure["data"] if trace.get("mode") == "text" for text in trace["text"]]
+
+
+def test_the_dial_shows_the_selected_tree_until_it_is_folded(path):
+    drawing = TrieDrawing(path, None, TRUTH, ROWS)
+    for constant in path.breakpoints[-40:]:
+        shown, tree = at_constant(drawing.figure(), constant, 0), path.select(constant)
+        assert texts(shown) == texts(trie_figure(path, constant, TRUTH))
+        is_whole = set(texts(shown)[::2]) == {"".join(context) or "any past" for context in tree.contexts}
+        assert is_whole == (constant >= drawing.folded_below) == (not named(shown, "folded")["x"])
+
+
+def test_right_spurious_and_missed_nodes_are_told_apart_and_keep_their_places(path):
+    def places(constant, name):
+        trace = named(trie_figure(path, constant, TRUTH), name)
+        return set(zip(trace["x"], trace["y"]))
+
+    true = places(1, "right")
+    assert len(true) == 2 * TRUTH.n_leaves - 1
+    assert places(1, "spurious") == places(1, "missed") == set()
+    assert places(0.1, "right") == true
+    assert places(0.1, "spurious") - true
+    assert len(places(1000, "right")) == 1
+    assert places(1000, "right") | places(1000, "missed") == true
+
+
+@pytest.mark.parametrize("alphabet", ["ab", "abc", "abcdefgh"])
+def test_counts_and_savings_are_those_of_plain_counting(alphabet):
+    sequences = oracle.random_sequences(2, alphabet, 300)
+    scored = oracle.events(sequences, None)
+    nodes = [node for node in lay_out(hc.fit_context_trees(sequences), None, ROWS) if not node.hidden]
+    assert len(nodes) > len(alphabet) / 2
+    for node in nodes:
+        context = tuple(alphabet[symbol] for symbol in reversed(node.word))
+        tally = oracle.counts(scored, context)
+        children = sum(oracle.likelihood_cost(oracle.counts(scored, (older, *context))) for older in alphabet)
+        saved = oracle.likelihood_cost(tally) - children - oracle.stranded_cost(scored, context)
+        assert node.counts.tolist() == [tally[symbol] for symbol in alphabet]
+        assert node.lone_gain == pytest.approx(saved / np.log(2), abs=1e-9)
+
+
+def test_a_large_alphabet_fits_the_rows_and_labels_stay_text():
+    words = [f"<b>{code}" for code in np.tile(np.random.default_rng(0).permutation(200), 40)]
+    path = hc.fit_context_trees(words)
+    assert sum(not node.children for node in lay_out(path, None, ROWS)) <= ROWS
+    figure = json.dumps(trie_figure(path, 0.05), allow_nan=False)
+    assert "&lt;b&gt;1" in figure
+    assert "<b>1" not in figure
+
+
+def test_description_lengths_follow_the_dial(path):
+    figure, (model, data) = description_figure(path, hc.rival_codes(path)), path.description_bits()
+    assert len(path.table) > EXACT_ROWS
+    for constant in np.geomspace(0.05, 500, 40):
+        shown, row = at_constant(figure, constant, 0), path.row(constant)
+        tree, _ = np.add(named(shown, "model bits")["x"], named(shown, "data bits")["x"])
+        assert tree == pytest.approx(model[row] + data[row], rel=1e-4 if row < EXACT_ROWS else 1e-2)
+        assert texts(shown)[4].startswith("≈") == (row >= EXACT_ROWS)
+
+
+def test_the_zoomed_criterion_keeps_its_minimum_above_the_baseline(path):
+    meta = named(zoomed_criterion_figure(path), "minimum")["meta"]
+    assert (np.array(meta["intercept"]) >= meta["baselines"]).all()
+    assert meta["baselines"][-1] > 0.5 * meta["intercept"][-1]
