@@ -1,6 +1,7 @@
 """Hidden Markov models: inference, maximum likelihood, the number of states, and checks of a fit."""
 
 from hmmcore.hmm.advice import identifiability, identifiability_notes, suggest_family
+from hmmcore.hmm.checks import check_fit
 from hmmcore.hmm.diagnostics import forecast, pseudo_residuals, stay_lengths
 from hmmcore.hmm.emissions import Categorical, Gaussian, Poisson
 from hmmcore.hmm.fitting import fit_hmm
@@ -20,6 +21,7 @@ __all__ = [
     "Poisson",
     "align",
     "bootstrap",
+    "check_fit",
     "fit_hmm",
     "fit_orders",
     "forecast",

@@ -17,6 +17,7 @@ from hmmcore.work import Progress, parallel_map, stage
 
 FOLDS = 4
 BLOCKS = 12
+HELD_OUT_EFFORT = 0.12
 
 
 def fit_hmm(
@@ -90,22 +91,42 @@ def held_out_folds(n: int) -> list[Bools]:
 
 
 def held_out_contrasts(fits: Sequence[tuple[Family, Run]], progress: Progress | None) -> Floats:
-    """−ln P(left-out blocks), after refitting on the rest, summed over the folds."""
+    """−ln P(left-out blocks), summed over the folds, after refitting on the rest from each fit."""
 
     def contrast(fit: tuple[Family, Run], report: Progress) -> float:
         family, run = fit
-        total = 0.0
+        total = np.nan if run.status == COLLAPSED else 0.0
         for fold, left_out in enumerate(held_out_folds(len(family.problem.codes))):
-            training = family.on_steps(~left_out)
             note = stage(report, fold / FOLDS, (fold + 1) / FOLDS)
-            refit = Run(run.theta.copy(), run.k).advance(training, 200, 100 * TOLERANCE, note)
-            if COLLAPSED in (run.status, refit.status):
-                return np.nan
-            theta, k = refit.theta, run.k
-            emissions = family.hedged(theta[-family.n_rows :, :k])
-            # A block may begin in any state, and may hold a move that the rest never makes.
-            start = assemble(family, theta[1 : 1 + k, :k] + 0.5 / max(training.n, 1), emissions)
-            total -= Run(start, k).advance(family.on_steps(left_out), 0).log_likelihood
+            refit = Run(run.theta.copy(), run.k).advance(family.on_steps(~left_out), 200, 100 * TOLERANCE, note)
+            total += _left_out_contrast(family, refit, left_out)
         return total
 
     return np.array(parallel_map(contrast, fits, progress))
+
+
+def held_out_orders(family: Family, largest: int, seed: int, progress: Progress | None) -> Floats:
+    """The same for 1 … `largest` states, with a short search of its own in each fold.
+
+    Starting from the fits to all the data would favour large K: their spare states sit on the left-out values.
+    """
+
+    def contrasts(left_out: Bools, report: Progress) -> list[float]:
+        training = family.on_steps(~left_out)
+        if training.n < 2:
+            return [np.nan] * largest
+        runs = growing_fits(training, largest, seed, report, effort=HELD_OUT_EFFORT, max_steps=200, tolerance=1e-6)
+        return [_left_out_contrast(family, run, left_out) for run in runs]
+
+    return np.sum(parallel_map(contrasts, held_out_folds(len(family.problem.codes)), progress), axis=0)
+
+
+def _left_out_contrast(family: Family, run: Run, left_out: Bools) -> float:
+    if run.status == COLLAPSED:
+        return np.nan
+    if not left_out.any():
+        return 0.0
+    emissions = family.hedged(run.theta[-family.n_rows :, : run.k])
+    # A block may begin in any state, and may hold a move that the rest never makes.
+    start = assemble(family, run.theta[1 : 1 + run.k, : run.k] + 0.5 / np.count_nonzero(~left_out), emissions)
+    return -Run(start, run.k).advance(family.on_steps(left_out), 0).log_likelihood

@@ -11,7 +11,7 @@ from hmmcore.arrays import Floats, Ints
 from hmmcore.errors import DataError, require_choice, require_whole
 from hmmcore.hmm.advice import data_notes
 from hmmcore.hmm.families import Family, GaussianFamily, prepare
-from hmmcore.hmm.fitting import fit_hmm, growing_fits, held_out_contrasts, too_many_states
+from hmmcore.hmm.fitting import fit_hmm, growing_fits, held_out_orders, too_many_states
 from hmmcore.hmm.kernels.em import COLLAPSED, FREE, INDEPENDENT
 from hmmcore.hmm.kernels.families import KNOWN, OWN
 from hmmcore.hmm.mdl import ALPHA, mdl_penalties, regret_bound
@@ -112,8 +112,8 @@ class MdlPenalty:
             return "The MDL penalty does not cover Gaussian states with their own variances, or several columns."
         chance = min(1.0, 1 / (self.prepared.n ** (self.alpha / 2) - 1))
         promise = (
-            "If the data do come from such a model, and the fit at the true K is at least as likely as the truth, the MDL "
-            f"penalty picks too many states with probability at most {chance:.2g}. It may well pick too few."
+            "If the data do come from such a model, and the fit at the true K is at least as likely as the truth, "
+            f"the MDL penalty picks too many states with probability at most {chance:.2g}. It may pick too few."
         )
         if self.gaussian and (self.gaussian.rule != KNOWN or self.centre is None):
             promise += " Here σ or the centre was estimated from the data, so the bound is only approximate."
@@ -145,6 +145,7 @@ class OrderPath(SelectionPath[HMM]):
             }
             for run in runs
         )
+        self._held_out: Floats | None = None
         self._bic = table["contrast"] + table["shape"]
         self.shape_name = "the MDL penalty" if penalty == "mdl" else "dimension/2 · ln n"
         if penalty == "mdl":
@@ -160,7 +161,7 @@ class OrderPath(SelectionPath[HMM]):
 
     def risks(self, truth: HMM) -> Floats:
         """(ln p_truth − ln p_fit) / length, on one long fresh sample from the truth."""
-        length = int(np.clip(20 * self.n, 50_000, 1_000_000))
+        length = int(np.clip(50 * self.n, 10_000, 1_000_000))
         sample = truth.simulate(length, seed=2**64).values
         if truth.emissions.discrete and isinstance(self.family, GaussianFamily):
             raise DataError("Gaussian densities cannot be compared with a truth that emits counts.")
@@ -173,7 +174,11 @@ class OrderPath(SelectionPath[HMM]):
 
     def refit(self, row: int, data: Any) -> HMM:
         """One row's model fitted to other data, by EM from its own fit."""
-        start, chain = self.model(row), self.family.chain
+        own, chain = self.model(row), self.family.chain
+        # EM never leaves a probability of zero.
+        start = HMM(
+            0.999 * own.transition + 0.001 / own.n_states, own.emissions, 0.9 * own.initial + 0.1 / own.n_states
+        )
         variance: str | float = "own"
         if isinstance(self.family, GaussianFamily) and self.family.rule != OWN:
             variance = float(self.family.scale[0] ** 2) if self.family.rule == KNOWN else "common"
@@ -185,7 +190,10 @@ class OrderPath(SelectionPath[HMM]):
         return fit_hmm(data, start.emissions.family, start.n_states, initial, start, **options)
 
     def held_out(self, progress: Progress | None = None) -> Floats:
-        return held_out_contrasts([(self.family, run) for run in self.runs], progress)
+        if self._held_out is None:
+            scores = held_out_orders(self.family, len(self.runs), 0, progress)
+            self._held_out = np.where(self.table["eligible"], scores, np.nan)
+        return self._held_out
 
     def criteria(self, progress: Progress | None = None) -> pd.DataFrame:
         """Each criterion for each K, in nats, lower being better. Other tools' AIC and BIC are twice these.

@@ -93,7 +93,7 @@ HMM_PRESETS = {
     ),
     "separation": Preset(
         "Close states",
-        "As the densities merge, the parameters go first, then the choice of K. The law of triples stays well estimated.",
+        "As the densities merge, the parameters go first, then the choice of K. The law of triples stays accurate.",
         PAPERS_THREE,
         separated(DEFAULT_SEPARATION),
         5000,
@@ -120,5 +120,7 @@ HMM_PRESETS = {
         "Fails: a rare state", "One step in two hundred is in the second state.", ((0.998, 0.002), (0.4, 0.6)),
         TWO_BETAS, 3000,
     ),
-    "too-little": Preset("Fails: too little data", "The papers' two states, from 60 values.", PAPERS_TWO, TWO_BETAS, 60),
+    "too-little": Preset(
+        "Fails: too little data", "The papers' two states, from 60 values.", PAPERS_TWO, TWO_BETAS, 60
+    ),
 }  # fmt: skip

@@ -103,7 +103,7 @@ def best_fit(
     thetas += [starts.split(track, smaller.theta, k, index, rng) for index in range(n_splits) if smaller]
     thetas += starts.from_pairs(track, ranks, k, n_pairs, rng) if n_pairs else []
     runs = race(track, [Run(theta, k) for theta in thetas], max_steps, tolerance, stage(progress, 0, 0.5))
-    first_winner, patience = runs[0], _patience(track, runs[0], smaller if track is family else None)
+    first_winner, patience = runs[0], round(effort * (2 if family.n <= SHORT_SERIES else 1))
     for lap in range(MOST_REFINEMENTS):
         leader = runs[0]
         if not patience or leader.status == COLLAPSED:
@@ -126,16 +126,6 @@ def best_fit(
         best, agreeing = Run(starts.duplicated(family, smaller.theta, k), k, smaller.score, 0, smaller.status), 0
     best.starts, best.agreeing = len(runs), agreeing
     return best
-
-
-def _patience(family: Family, leader: Run, smaller: Run | None) -> int:
-    """How many fruitless races among the leader's neighbours to allow.
-
-    A state that gains under half of what BIC charges for it fits noise, and its optima differ by a few nats at most.
-    """
-    price = (family.dimension(leader.k) - family.dimension(leader.k - 1)) / 2 * np.log(family.n)
-    matters = smaller is None or leader.score > smaller.score + price / 2
-    return int(matters) + (family.n <= SHORT_SERIES)
 
 
 def race(family: Family, runs: list[Run], max_steps: int, tolerance: float, progress: Progress | None) -> list[Run]:

@@ -49,7 +49,7 @@ def emission_plot(data: Series | Symbols, truth: HMM | None = None, *, weighted:
     """A function `draw(model, colours=None, resamples=())` whose figures share their axes, data and dashed truth.
 
     With `weighted`, each state's law is scaled by its share, so that together they should match the data.
-    `resamples`, from `bootstrap`, add pointwise 95% bands to curves.
+    `resamples`, from `bootstrap`, add pointwise 95% bands to curves: of the densities, with the shares held fixed.
     """
     if isinstance(data, Symbols):
         return _SymbolBars(data, truth, weighted)
@@ -95,7 +95,7 @@ class _Curves(EmissionPlot):
             self.true_curves = [
                 line(grid, curve, colour=colour_of(state), dash="dash", width=1.8, hoverinfo="skip")
                 for state, curve in enumerate(curves)
-            ] + [line([None], [None], "truth", GREY, dash="dash")]  # type: ignore[list-item]
+            ] + [line([np.nan], [np.nan], "truth", GREY, dash="dash")]
 
     def grid(self, model: HMM) -> Floats:
         points = np.linspace(*self.limits, CURVE_POINTS)
@@ -121,7 +121,8 @@ class _Curves(EmissionPlot):
         if self.weighted and model.n_states > 1:
             traces.append(line(grid, curves.sum(axis=0), "all states", GREY, width=1.5, hoverinfo="skip"))
         if resamples:
-            lows, highs = np.quantile([self.heights(other, grid) for other in resamples], [0.025, 0.975], axis=0)
+            densities = [self.scaled(model, other.density(grid)) for other in resamples]
+            lows, highs = np.quantile(densities, [0.025, 0.975], axis=0)
             traces += [band(grid, low, high, colour=tint) for low, high, tint in zip(lows, highs, tints)]
         style = {"mode": "lines+markers"} if model.emissions.discrete and len(grid) <= 25 else {}
         for state, (curve, tint) in enumerate(zip(curves, tints)):
@@ -184,7 +185,7 @@ class _Contours(EmissionPlot):
         self.backdrop = [dots(points[:, 0], points[:, 1], "data", FAINT, size=4, hoverinfo="skip")]
         if self.truth is not None:
             self.backdrop += self.outlines(self.truth, None, "dash")
-            self.backdrop.append(line([None], [None], "truth", GREY, dash="dash"))  # type: ignore[list-item]
+            self.backdrop.append(line([np.nan], [np.nan], "truth", GREY, dash="dash"))
 
     def outlines(self, model: HMM, colours: Colours, dash: str) -> list[Trace]:
         tints, width = shades(model, colours), 2.2 if dash == "solid" else 1.4

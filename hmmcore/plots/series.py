@@ -39,7 +39,7 @@ class Timeline:
         limits = dots([ends[0] - margin, ends[1] + margin], [])["x"]
         style = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "line": {"color": GREY, "width": 1, "dash": "dot"}}
         dividers = [style | {"x0": join + 0.5, "x1": join + 0.5} for join in self.joins.tolist()]
-        frame = {"l": 70, "r": 8, "t": 8, "b": 40}  # fixed, so that charts one above the other line up
+        frame = {"l": 84, "r": 8, "t": 8, "b": 40}  # fixed, so that charts one above the other line up
         return figure(traces, axis(title, range=limits), y, shapes=dividers, margin=frame)
 
 
@@ -85,22 +85,25 @@ def series_figure(
 
 def ribbons_figure(
     data: Series | Symbols,
-    ribbons: Mapping[str, Floats],
+    ribbons: Mapping[str, np.ndarray],
     colours: Colours = None,
     window: tuple[int, int] | None = None,
+    true_states: Ints | None = None,
 ) -> Figure:
-    """One ribbon for each (steps in the window, K) table of state probabilities, which are stacked from 0 to 1."""
+    """One ribbon for each path of states, or each (n, K) table of their probabilities, which are stacked."""
     time, traces = Timeline(data, window), []
-    sizes = np.diff(np.append(time.firsts, time.stop - time.start))
-    around = np.r_[time.places, time.places[::-1]]
-    for place, laws in enumerate(ribbons.values()):
+    rows = [(name, table, colours) for name, table in ribbons.items()]
+    rows += [] if true_states is None else [("truth", true_states, None)]
+    sizes, around = np.diff(np.append(time.firsts, time.stop - time.start)), np.r_[time.places, time.places[::-1]]
+    for place, (_, table, palette) in enumerate(rows):
+        laws = table[time.steps] if table.ndim > 1 else np.eye(table.max() + 1)[table[time.steps]]
         means = np.add.reduceat(laws, time.firsts) / sizes[:, None]
         edges = (0.86 * np.cumsum(np.pad(means, ((0, 0), (1, 0))), axis=1) - 0.43 - place).round(2)
-        for state, index in enumerate(range(laws.shape[1]) if colours is None else colours[: laws.shape[1]]):
+        for state in range(laws.shape[1]):
             outline = np.r_[edges[:, state], edges[::-1, state + 1]]
             corner = np.r_[True, (outline[1:-1] != outline[:-2]) | (outline[1:-1] != outline[2:]), True]
             corner[len(edges) - 1 : len(edges) + 1] = True
-            style = {"fill": "toself", "fillcolor": colour_of(int(index)), "hoverinfo": "skip"}
-            traces.append(line(around[corner], outline[corner], width=0, shape="hvh") | style)
-    names = {"tickvals": [-place for place in range(len(ribbons))], "ticktext": list(ribbons)}
-    return time.figure(traces, axis("", [0.5 - len(ribbons), 0.5], showgrid=False, **names), "means over")
+            style = {"fill": "toself", "fillcolor": colour_of(state if palette is None else int(palette[state]))}
+            traces.append(line(around[corner], outline[corner], width=0, shape="hvh", hoverinfo="skip") | style)
+    names: dict[str, Any] = {"tickvals": [-place for place in range(len(rows))], "ticktext": [row[0] for row in rows]}
+    return time.figure(traces, axis("", [0.5 - len(rows), 0.5], showgrid=False, **names), "means over")

@@ -1,6 +1,7 @@
 """The colours of hidden states, and charts of the chain: its matrix and its diagram."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,7 @@ def colours_along(path: SelectionPath[HMM], data: Series | Symbols, truth: HMM |
     first = claimed[rows[middle]] if truth is None else claims(truth, points)
     colours = {rows[middle]: _inherited(claimed[rows[middle]], first, np.arange(len(first)))}
     for side in rows[middle:], rows[middle::-1]:
-        for before, row in zip(side, side[1:]):
+        for before, row in pairwise(side):
             colours[row] = _inherited(claimed[row], claimed[before], colours[before])
     return colours
 
@@ -54,7 +55,7 @@ def _inherited(heirs: Floats, elders: Floats, colours: Ints) -> Ints:
 
 
 def matrix_figure(model: HMM, colours: Colours = None, truth: HMM | None = None) -> Figure:
-    """The transition matrix. Where the colours pair every state with one of the truth's, its entries are in brackets."""
+    """The transition matrix. The truth's entries are in brackets, if the colours pair its states with these."""
     k, states = model.n_states, list(range(1, model.n_states + 1))
     text = [[_brief(p) for p in row] for row in model.transition]
     order = list(range(k) if colours is None else colours)
@@ -76,13 +77,13 @@ def matrix_figure(model: HMM, colours: Colours = None, truth: HMM | None = None)
 
 
 def diagram_figure(model: HMM, colours: Colours = None) -> Figure:
-    """A disc for each state, whose size follows its long-run share, and an arrow for each move, as wide as it is likely."""
+    """A disc for each state, sized by its long-run share, and an arrow for each move, as wide as it is likely."""
     k, q = model.n_states, model.transition
     turns = np.exp(1j * (np.pi / 2 + np.pi / k - 2 * np.pi * np.arange(k) / k)) * (k > 1)
     centres = 1.25 * turns.real + 1j * (turns.imag - (turns.imag.max() + turns.imag.min()) / 2)
     radii = min(0.42, 1.7 / k) * (0.62 + 0.38 * np.sqrt(model.stationary / model.stationary.max()))
     circle = np.exp(2j * np.pi * np.linspace(0, 1, 33))
-    traces, spots, texts = [], [], []
+    traces, spots, texts, tints = [], [], [], []
     for state, shade in enumerate(shades(model, colours)):
         outline = [centres[state] + radii[state] * circle]
         for other in np.flatnonzero((q[state] >= FAINTEST_MOVE) & (np.arange(k) != state)):
@@ -90,6 +91,7 @@ def diagram_figure(model: HMM, colours: Colours = None) -> Figure:
             outline += [np.array([complex(np.nan, np.nan)]), arrow]
             if k <= 3 or (k <= 6 and q[state, other] >= 0.1):
                 spots.append(beside)
+                tints.append(shade)
                 texts.append(_brief(q[state, other]))
         shape = np.concatenate(outline).round(3)
         style = {"fill": "toself", "fillcolor": translucent(shade, 0.5), "hoverinfo": "skip"}
@@ -100,7 +102,7 @@ def diagram_figure(model: HMM, colours: Colours = None) -> Figure:
         for state, (share, row) in enumerate(zip(model.stationary, q))
     ]
     traces.append(_labels(centres.real, centres.imag, names, 13) | {"hovertext": hovers, "hoverinfo": "text"})
-    traces.append(_labels(np.real(spots), np.imag(spots), texts, 12))
+    traces.append(_labels(np.real(spots), np.imag(spots), texts, 12) | {"textfont": {"size": 12, "color": tints}})
     hidden: dict[str, Any] = {"visible": False, "fixedrange": True}
     height = max(0.85, np.abs(centres.imag).max() + radii.max() + 0.1)
     sides = axis("", [-1.72, 1.72], **hidden), axis("", [-height, height], scaleanchor="x", **hidden)
@@ -118,7 +120,9 @@ def _arrow(ends: np.ndarray, radii: Floats, probability: float) -> tuple[np.ndar
     barb = (half_width + 0.04) * side[-1]
     tip = [shaft[-1] + barb, spine(length - radii[1]), shaft[-1] - barb]
     outline = np.r_[shaft + half_width * side, tip, (shaft - half_width * side)[::-1]]
-    return np.append(outline, outline[0]), spine(length / 2) + 1j * along * (half_width + 0.11 + 0.09 * abs(along.imag))
+    return np.append(outline, outline[0]), spine(min(length / 2, 1.1)) + 1j * along * (
+        half_width + 0.11 + 0.09 * abs(along.imag)
+    )
 
 
 def _labels(x: Any, y: Any, texts: list[str], size: int) -> Trace:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
-from pages.parts.upload import await_upload, uploaded_model, uploaded_series, uploaded_symbols
 
 import hmmcore as hc
 from hmmcore.arrays import Floats, Ints
@@ -16,6 +15,7 @@ from pages.parts.choices import choose, chosen, one_of, select, showing, within
 from pages.parts.jobs import compute
 from pages.parts.layout import literal
 from pages.parts.settings import recall
+from pages.parts.upload import await_upload, uploaded_model, uploaded_series, uploaded_symbols
 
 SOURCES = ("simulate", "example", "upload")
 SIZES = (30, 60, 100, 200, 300, 500, 1000, 2000, 3000, 5000, 10_000, 20_000, 50_000, 100_000, 300_000, 1_000_000)
@@ -51,7 +51,7 @@ def pick_data(default: str | None = None, *, symbols: bool = False) -> Picked:
     source = chosen("source", implied, one_of(SOURCES))
     with st.sidebar:
         look: dict[str, Any] = {"format_func": str.capitalize, "required": True, "width": "stretch"}
-        st.segmented_control("Data", SOURCES, **look, **showing("source", source))
+        st.segmented_control("Data", SOURCES, **look, **showing("source", source, {"family": None}))
         if source == "simulate":
             simulation = _simulation(preset or (default if default in hc.HMM_PRESETS else "three-gaussians"))
         elif source == "example":
@@ -75,7 +75,7 @@ def _example(name: str, symbols: bool) -> str:
     if name in hc.EXAMPLES and name not in titles:
         st.caption(f"{hc.EXAMPLES[name].title} is made of symbols, and this page needs numbers.")
     name = name if name in titles else "earthquakes" if symbols else "geyser_waiting"
-    shown = showing("example", name, {"source": "example"})
+    shown = showing("example", name, {"source": "example", "family": None})
     st.selectbox("Example", list(titles), format_func=titles.__getitem__, **shown)
     st.caption(f"{hc.EXAMPLES[name].description} Source: {hc.EXAMPLES[name].credit}")
     return name
@@ -92,7 +92,7 @@ def _simulation(name: str) -> tuple[hc.HMM, str | None, str, int, int] | None:
     """The model, its preset, its title, n and the seed. Nothing while a saved model is awaited."""
     titles = {key: preset.title for key, preset in hc.HMM_PRESETS.items()} | {SAVED: "A saved model (JSON)"}
     pinned = {"source": "simulate", "preset": name}
-    shown = showing("preset", name, pinned | UNEDITED | {"n": None, "separation": None})
+    shown = showing("preset", name, pinned | UNEDITED | dict.fromkeys(("n", "separation", "family")))
     st.selectbox("Model", list(titles), format_func=titles.__getitem__, **shown)
     if name == SAVED:
         model = uploaded_model(kind=hc.HMM)

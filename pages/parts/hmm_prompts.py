@@ -1,0 +1,43 @@
+"""The "Try this" prompts of /states and /inspect. Each has a test, under its name here, of what it promises."""
+
+from pages.parts.prompts import Prompt
+
+STATES = {
+    "textbook": Prompt(
+        "Count earthquakes, as in Zucchini and MacDonald's book. BIC picks 3 states. Free the first state's law, under"
+        " “Penalty and assumptions”, and it picks 2.",
+        {"example": "earthquakes"},
+    ),
+    "skewed": Prompt(
+        "Fit Gaussians to two skewed states. BIC picks more than two, and ten times the data make it worse.",
+        {"preset": "skewed", "n": 500},
+    ),
+    "memory": Prompt(
+        "Lower the stickiness of the three Gaussians to 0.33, where the chain forgets its past. With only the histogram"
+        " to go by, BIC no longer finds three states.",
+        {"preset": "three-gaussians", "stickiness": 0.33},
+    ),
+    "caution": Prompt(
+        "With 100 counts from three Poisson rates, BIC finds all three. The MDL penalty, whose guarantee is only"
+        " against too many states, settles for two.",
+        {"preset": "three-poissons", "n": 100, "penalty": "mdl"},
+    ),
+}
+INSPECT = {
+    "hindsight": Prompt(
+        "Decode three Gaussian states. The filter sees only the past and is late to each switch, so it is wrong more"
+        " often than the smoother.",
+        {"preset": "three-gaussians", "n": 300},
+    ),
+    "nile": Prompt(
+        "Find the year in which the Nile fell. The likeliest path switches once, in 1899.", {"example": "nile"}
+    ),
+    "one_state": Prompt(
+        "Give the S&P 500 a single state. The ends of the QQ plot leave the band, since returns have heavy tails. The"
+        " states that BIC picks mend that.",
+        {"example": "sp500", "candidate": "K = 1", "inspect_tab": "Checks"},
+    ),
+    "geyser": Prompt(
+        "Look at Old Faithful's transitions. A short wait is never followed by another.", {"example": "geyser_waiting"}
+    ),
+}

@@ -1,0 +1,144 @@
+"""The board and the tabs of /states."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+import hmmcore as hc
+from hmmcore.hmm.kernels.em import FREE, INDEPENDENT, STATIONARY
+from hmmcore.plots.emissions import emission_plot
+from hmmcore.plots.selection import error_figure, held_out_figure
+from hmmcore.plots.series import series_figure
+from hmmcore.plots.states import colours_along, diagram_figure, matrix_figure
+from hmmcore.work import Progress, stage
+from pages.parts.boards import Board, Panel, criterion_panel, dial_board, staircase_panel
+from pages.parts.dial import charts
+from pages.parts.jobs import compute
+from pages.parts.layout import warn
+from pages.parts.settings import Fit
+
+HEIGHT = 238
+DIAGRAM_HELP = (
+    "In each disc, the chance of staying. Discs grow with a state's share, and arrows with their probability."
+)
+CHAINS = {
+    STATIONARY: "The first state is drawn from the stationary law, so the chain has K(K − 1) parameters",
+    FREE: "The first state's law is free, so the chain has K² − 1 parameters",
+    INDEPENDENT: "The states are independent, so their weights are K − 1 parameters",
+}
+CRITERIA = {
+    "AIC": "−ln L + dimension. It aims to predict, and often takes too many states.",
+    "BIC": "−ln L + dimension/2 · ln n.",
+    "ICL": "BIC, with the likelihood of the data and of their likeliest path. It wants states that are well apart.",
+    "MDL": "−ln L + the penalty of Chambaz, Garivier and Gassiat.",
+    "held out": "−ln L of contiguous blocks that were left out of a refit, over four folds.",
+}
+
+
+def order_board(path: hc.OrderPath, truth: hc.HMM | None, progress: Progress) -> Board:
+    models = {row: path.model(row) for row in path.staircase.rows.tolist()}
+    colours, draw = colours_along(path, path.data, truth), emission_plot(path.data, truth)
+    scoring, risks = stage(progress, 0, 0.9), None
+    if truth is not None and truth.emissions.discrete == path.select().emissions.discrete:
+        risks = path.risks(truth)
+        help = "The Kullback–Leibler divergence from the truth to each fit, estimated on a long fresh sample."
+        errors = Panel("True error", error_figure(path, risks, "nats a step", "n_states"), help=help)
+    else:
+        scores = held_out_figure(path, path.held_out(scoring), "n_states")
+        errors = Panel("Held-out score (nats)", scores, help=CRITERIA["held out"])
+
+    def remark(row: int) -> str:
+        largest = " This is the largest K tried." * (row == len(path.table) - 1 > 0)
+        verdict = "" if truth is None else f" The truth has K = {truth.n_states}."
+        return f"Free parameters: {path.table['dimension'][row]}.{largest}{verdict}"
+
+    panels = [
+        criterion_panel(path, "n_states", height=HEIGHT),
+        Panel("What each state emits", lambda row: draw(models[row], colours[row]), 8, HEIGHT),
+        staircase_panel(path, "n_states", height=HEIGHT),
+        Panel(errors.title, errors.figure, 4, HEIGHT, cursor="model", help=errors.help),
+        Panel("Transitions", lambda row: diagram_figure(models[row], colours[row]), 4, HEIGHT, help=DIAGRAM_HELP),
+    ]
+    return dial_board(path, panels, x="n_states", risks=risks, remark=remark, progress=stage(progress, 0.9, 1))
+
+
+def show_doubts(path: hc.OrderPath, row: int) -> None:
+    """What speaks against the selected model, and the way on from here."""
+    model, table = path.model(row), path.table
+    doubts = compute("Checking the fit", hc.check_fit, model, path.data)
+    if path.family.chain == INDEPENDENT:
+        doubts = {name: sentence for name, sentence in doubts.items() if name not in ("memory", "stays")}
+    if row == len(table) - 1 and row > 0:
+        doubts = {"largest": "The largest K tried wins. Raise it, or doubt the emission family."} | doubts
+    warn([*doubts.values(), *path.notes])
+    if model.n_states == 1 and not doubts and table["eligible"].sum() > 1:
+        st.success("One state is enough: at this constant, the data give no evidence of hidden states.")
+    with st.container(horizontal=True, gap="medium"):
+        st.page_link("pages/inspect_fit.py", label="Inspect this fit", icon=":material/search:")
+        if isinstance(path.data, hc.Series) and (path.notes or doubts.keys() & {"largest", "memory", "twins", "shape"}):
+            st.page_link("pages/densities.py", label="Fit states of any shape", icon=":material/airwave:")
+
+
+def criteria_view(path: hc.OrderPath, constant: float) -> None:
+    scores = compute("Scoring each K", hc.OrderPath.criteria, path)
+    scores = scores.loc[:, scores.notna().any()]
+    picks = ", ".join(f"{name} **{k}**" for name, k in scores.idxmin().items())
+    st.markdown(f"The K that each criterion picks: {picks}.")
+    table, gaps = path.criterion(constant).set_index("n_states"), scores - scores.min()
+    shown = pd.concat([table["dimension"], -table["contrast"], table["gap"], gaps], axis=1)
+    shown.columns = ["parameters", "ln L", f"c = {constant:.3g}", *gaps]
+    starts = table["agreeing"].astype(str) + " of " + table["starts"].astype(str)
+    shown = shown.assign(search=table["outcome"], **{"starts that agree": starts}).rename_axis("K")
+    best = lambda gap: "font-weight: 700; background-color: rgba(0, 158, 115, 0.18)" * (gap == 0)
+    st.table(
+        shown.style.format(precision=2, na_rep="–", thousands=" ").map(best, subset=shown.columns[2:-2]),
+        hide_index=False,
+    )
+    meanings = " ".join(f"**{name}**: {CRITERIA[name]}" for name in scores)
+    st.caption(
+        f"Each criterion is shown as its gap to its best K, in nats; other tools' AIC and BIC are twice these. {meanings}"
+    )
+    st.caption(
+        f"n = {path.n:,} observed values, and logs are natural. {CHAINS[path.family.chain]}. {path.mdl.guarantee}"
+    )
+
+
+def series_view(path: hc.OrderPath, row: int, truth: hc.HMM | None) -> None:
+    charts(*compute("Decoding the states", _series_panels, path, row, truth), key="states-series")
+
+
+def _series_panels(path: hc.OrderPath, row: int, truth: hc.HMM | None) -> list[Panel]:
+    model, colours = path.model(row), colours_along(path, path.data, truth)[row]
+    series = series_figure(path.data, model.viterbi(path.data), colours)
+    matrix = matrix_figure(model, colours, truth)
+    return [Panel("The likeliest path of states", series, 8, 280), Panel("Transition matrix", matrix, 4, 280)]
+
+
+def rivals_view(fit: Fit, path: hc.OrderPath) -> None:
+    """The same data as a mixture with no memory, and as an HMM with emissions of any shape."""
+    refit = lambda dependence: compute("Fitting the rival model", partial(fit.fit, dependence=dependence), fit.data)
+    chain = refit("markov") if path.family.chain == INDEPENDENT else path
+    mixture = path if path.family.chain == INDEPENDENT else refit("independent")
+    rivals: dict[str, Any] = {"Markov states": chain, "Independent states": mixture}
+    with_memory, without = (rival.criterion()["criterion"].iloc[rival.row()] for rival in (chain, mixture))
+    if chain.select().n_states > 1 and with_memory < without:
+        st.markdown(f"Memory pays: Markov states beat independent ones by {without - with_memory:,.1f} nats at c = 1.")
+    else:
+        st.markdown("Memory does not pay at c = 1. Any states here only describe the shape of the histogram.")
+    if isinstance(fit.data, hc.Series) and fit.data.values[0].size <= 2:
+        try:
+            rivals["Any shape"] = compute("Fitting states of any shape", hc.fit_densities, fit.data, range(1, 6))
+        except hc.DataError as error:
+            warn([f"States of any shape could not be fitted. {error}"])
+        st.caption("If states of any shape need a smaller K, the extra parametric states are copying a shape.")
+    charts(*compute("Drawing the rivals", _rival_panels, rivals, fit.data, fit.truth), key="states-rivals")
+
+
+def _rival_panels(rivals: dict[str, Any], data: Any, truth: hc.HMM | None) -> list[Panel]:
+    draw, panels = emission_plot(data, truth), []
+    for title, rival in rivals.items():
+        model, colours = rival.select(), colours_along(rival, data, truth)[rival.row()]
+        panels.append(Panel(f"{title}: K = {model.n_states}", draw(model, colours), 12 // len(rivals), 280))
+    return panels
