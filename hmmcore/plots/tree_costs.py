@@ -66,7 +66,7 @@ def description_figure(path: TreePath, rivals: RivalCodes, constant: float | Non
         dots([0] * 4, np.arange(4) - 0.42, text=names, textposition="middle right", **above),
         dots([end] * len(places), places - 0.42, text=labels, textposition="middle left", **above, **showing(3)),
     ]
-    still = {"fixedrange": True, "showgrid": False}
+    still: dict[str, Any] = {"fixedrange": True, "showgrid": False}
     return figure(
         traces,
         axis("bits", [0, end], nticks=4, **still),

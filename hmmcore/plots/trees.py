@@ -78,7 +78,7 @@ class TrieDrawing:
         for depth, x in enumerate(self.columns[1 : self.depth + 1], 1):
             if last - x > TICK_GAP:
                 ticks[last := x] = f"−{depth}"
-        still = {"showgrid": False, "fixedrange": True, "automargin": False}
+        still: dict[str, Any] = {"showgrid": False, "fixedrange": True, "automargin": False}
         across = axis(limits=[0, 1], tickvals=list(ticks), ticktext=list(ticks.values()), tickangle=0, **still)
         direction = {"text": "read from older (left) to newer →", "x": 1, "xanchor": "right", "y": 0, "yshift": -20}
         direction |= {"xref": "paper", "yref": "paper", "yanchor": "top", "showarrow": False}
@@ -156,9 +156,9 @@ class TrieDrawing:
         pieces = self._pieces()
         spans = [span for span, *_ in pieces]
         colours = [self._colour(span.node, symbol) for span, symbol, *_ in pieces]
-        places = [width for *_, width in pieces], [span.node.y for span in spans]
+        widths, rows = [width for *_, width in pieces], [span.node.y for span in spans]
         style: dict[str, Any] = {"orientation": "h", "base": [round(left, 5) for *_, left, _ in pieces], "width": 0.8}
-        traces = [bars(*places, colour=colours, hoverinfo="skip", **style, **self._meta(spans))]
+        traces = [bars(widths, rows, colour=colours, hoverinfo="skip", **style, **self._meta(spans))]
         if len(self.alphabet) <= SMALL_ALPHABET:
             names = [f"next {plain(spell([label], self.alphabet)[:12])}" for label in self.alphabet]
             traces += [bars([np.nan], [0], name, colour, orientation="h") for name, colour in zip(names, LAW_COLOURS)]

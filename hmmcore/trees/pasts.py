@@ -105,7 +105,7 @@ class Sample:
         tally = np.append(tally, counts[1 + above * m + older_of, next_of])
         node, child = cells // m**2, cells // m
         ratio = tally / np.bincount(child, tally)[child] * counts.sum(axis=1)[node] / counts[node, cells % m]
-        return counts, np.bincount(node, tally * np.log2(ratio), len(trie))
+        return counts, np.bincount(node, tally * np.log2(ratio), len(trie)).astype(float)
 
     def _counts(self, trie: Trie, nodes: Ints, positions: Ints) -> Floats:
         cells = nodes * self.m + self.codes[positions]
@@ -142,7 +142,7 @@ class Branches(NamedTuple):
         """Some branches, in a new order. The parent of each must be among them."""
         rank = np.full(len(self.parent) + 1, -1, np.int32)
         rank[kept] = np.arange(len(kept))
-        chosen = Branches(*(field[kept] for field in self))
+        chosen = Branches._make(field[kept] for field in self)
         return chosen._replace(parent=rank[chosen.parent])
 
     @property

@@ -157,7 +157,7 @@ class TreePath(NestedTrees):
         return Staircase(self._ties[::-1].copy(), np.arange(len(self.table))[::-1].copy())
 
     def trie(self, row: int) -> Trie:
-        return Branches(*(field[: self._branch_counts[row]] for field in self._branches)).trie(self.pasts)
+        return Branches._make(field[: self._branch_counts[row]] for field in self._branches).trie(self.pasts)
 
     def explain(self, word: Word) -> Split | None:
         """Why a context is split, or None if no constant splits it. `word` is its symbol codes, newest first."""

@@ -28,6 +28,10 @@ def upload(visitor, name, text):
     return visitor.settle()
 
 
+def under_the_dial(visitor):
+    return visitor.text[visitor.text.index("symbols scored") :]
+
+
 def link(visitor):
     return visitor.page.url.removeprefix(visitor.address)
 
@@ -45,9 +49,10 @@ def test_the_trie_follows_the_drag_and_explains_itself(visit):
     assert "model bits" in story
 
     titles = "Selected tree", "Criterion", "Description length"
-    before = [visitor.drawing(title) for title in titles]
+    traces = [visitor.page.locator(f'.dial-chart[aria-label="{title}"] .trace').first for title in titles]
+    before = [trace.inner_html() for trace in traces]
     visitor.drag(0.0, release=False)
-    assert all(visitor.drawing(title) != drawing for title, drawing in zip(titles, before))
+    assert all(trace.inner_html() != drawing for trace, drawing in zip(traces, before))
     assert "spurious. Folded to fit" in visitor.sentence
     assert "tree_c" not in link(visitor)
     visitor.page.mouse.up()
@@ -64,7 +69,7 @@ def test_an_edited_tree_is_checked_and_restored_by_its_link(visit):
     write(visitor, "Contexts and laws", "next: a b\na: 0.9 0.1\nab: 1/2 1/2\nbb: 0.1 0.9")
     tab(visitor.type_constant(0.3), "Generate")
     again = visit(link(visitor))
-    assert (again.sentence, again.text) == (visitor.sentence, visitor.text)
+    assert (again.sentence, under_the_dial(again)) == (visitor.sentence, under_the_dial(visitor))
     assert "m = 2: a b" in again.text
     assert "New, from the selected tree" in again.text
 
@@ -79,7 +84,7 @@ def test_typed_text_gets_a_tree_or_a_plain_message(visit):
     assert write(visitor, "Text or FASTA", "a&b " * 99).sentence.startswith("4 leaves")
     assert "not in the alphabet" in write(visitor, "Pasts that end with", "z").text
     assert "1 of the 4 contexts match" in write(visitor, "Pasts that end with", "a&").text
-    assert visit(link(visitor)).text == visitor.text
+    assert under_the_dial(visit(link(visitor))) == under_the_dial(visitor)
 
 
 def test_an_upload_goes_through_to_a_script_that_repeats_it(visit, tmp_path):

@@ -1,5 +1,8 @@
 """Passes over the compact trie of pasts. Its branches are numbered children first, so the root is last."""
 
+# np.int64(...) keeps each kernel to one signature, and is an int to numba though not to mypy.
+# mypy: disable-error-code="assignment, arg-type"
+
 import math
 
 import numpy as np

@@ -29,7 +29,7 @@ def pack_pasts(codes: Ints, scored: Bools, width: int, bits: int, position_bits:
         if codes[t] < 0:
             past = length = 0
         elif width:
-            past = past >> bits | np.int64(codes[t]) << (width - 1) * bits
+            past = past >> bits | np.int64(codes[t]) << (width - 1) * bits  # type: ignore[assignment]
             length = min(length + 1, width)
 
 
@@ -42,7 +42,7 @@ def unpack_pasts(keys: Ints, width: int, bits: int, position_bits: int, order: I
     for i in range(len(keys)):
         key = keys[i] >> position_bits
         order[i] = keys[i] & (1 << position_bits) - 1
-        agreeing = whole_symbols[leading_zeros((key ^ previous) >> LENGTH_BITS)]
+        agreeing = whole_symbols[leading_zeros((key ^ previous) >> LENGTH_BITS)]  # type: ignore[call-arg]
         shared[i] = min(agreeing, key & (1 << LENGTH_BITS) - 1, previous & (1 << LENGTH_BITS) - 1)
         previous = key
 
