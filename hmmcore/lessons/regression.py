@@ -85,11 +85,11 @@ class RegressionPath(SelectionPath[Curve]):
         The noise is independent here, so single points are left out: a block would test extrapolation instead.
         """
         scores, report = np.full(len(self.table), np.nan), stage(progress)
-        for row in range(len(scores)):
+        centred = self.y - self._offset
+        for row, (fit, leverages) in enumerate(self.spaces.fits_and_leverages(centred)):
             report(row / len(scores))
-            freedom = 1 - self.spaces.leverages(row)
-            if freedom.min() > 1e-9:
-                scores[row] = np.mean(((self.y - self.fitted(row)) / freedom) ** 2)
+            if leverages.max() < 1 - 1e-9:
+                scores[row] = np.mean(((centred - fit) / (1 - leverages)) ** 2)
         return scores
 
     def _estimate_sigma(self, residuals: Floats) -> tuple[float, str]:
@@ -120,7 +120,8 @@ class _FittedFunction:
         path = self.path
         nearest = np.searchsorted(path.x, points).clip(max=len(path.x) - 1)
         values, new = path.fitted(self.row)[nearest], path.x[nearest] != points
-        values[new] = path._offset + path.spaces.extend(path.y - path._offset, self.row, points[new])
+        if new.any():
+            values[new] = path._offset + path.spaces.extend(path.y - path._offset, self.row, points[new])
         return values
 
 

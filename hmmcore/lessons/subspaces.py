@@ -5,6 +5,8 @@ for every model are (..., models).
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from hmmcore.errors import DataError
 from hmmcore.work import Progress, stage
 
 NO_NEW_DIRECTION = 1e-11
+STILL_ORTHOGONAL = 1e-13
 
 
 class Subspaces(ABC):
@@ -33,8 +36,8 @@ class Subspaces(ABC):
         """The function behind one sample's Πy, at other points."""
 
     @abstractmethod
-    def leverages(self, row: int) -> Floats:
-        """The diagonal of Π."""
+    def fits_and_leverages(self, values: Floats) -> Iterator[tuple[Floats, Floats]]:
+        """Πy for one sample and the diagonal of Π, for each model in turn."""
 
     def errors(self, values: Floats, signal: Floats) -> Floats:
         """‖Πy − f‖² = ‖f − Πf‖² + ‖Π(y − f)‖² for each model."""
@@ -58,14 +61,20 @@ class Nested(Subspaces):
         size, factors, report = min(int(dimensions[-1]), distinct), self._factors(x), stage(progress)
         vectors, self._recurrence = np.empty((size, len(x))), np.zeros((size, size))
         vectors[0] = 1 / np.sqrt(len(x))
+        # Exact arithmetic needs only the last four vectors. One product with a random blend of them all tells when
+        # rounding calls for a pass over the rest, so the cost is usually linear in the dimension.
+        blend, weights = np.zeros(len(x)), np.random.default_rng(0).uniform(1, 2, size)
         for k in range(1, size):
-            report((k / size) ** 2)
+            report(k / size)
             vector = self._next(vectors, k, factors)
-            for first in max(k - 4, 0), 0:  # exact arithmetic needs the last four only; the second pass mends rounding
+            blend += weights[k] * vectors[k - 1]
+            for first in max(k - 4, 0), 0:
                 overlaps = vectors[first:k] @ vector
                 vector -= overlaps @ vectors[first:k]
                 self._recurrence[k, first:k] += overlaps
-            self._recurrence[k, k] = np.linalg.norm(vector)
+                self._recurrence[k, k] = np.linalg.norm(vector)
+                if abs(blend @ vector) < STILL_ORTHOGONAL * self._recurrence[k, k]:
+                    break
             if self._recurrence[k, k] < NO_NEW_DIRECTION:
                 size = k
                 break
@@ -91,9 +100,12 @@ class Nested(Subspaces):
             vectors[k] = (self._next(vectors, k, factors) - weights[:k] @ vectors[:k]) / weights[k]
         return self._kept(values, row) @ vectors
 
-    def leverages(self, row: int) -> Floats:
-        vectors = self.vectors[: self.dimensions[row]]
-        return np.einsum("kn,kn->n", vectors, vectors)
+    def fits_and_leverages(self, values: Floats) -> Iterator[tuple[Floats, Floats]]:
+        fit, leverages = np.zeros((2, len(values)))
+        for first, last in pairwise([0, *self.dimensions]):
+            added = self.vectors[first:last]
+            fit, leverages = fit + (added @ values) @ added, leverages + np.einsum("kn,kn->n", added, added)
+            yield fit, leverages
 
     def _reach(self, row: int) -> int:
         """How many basis vectors a model may draw on."""
@@ -134,7 +146,7 @@ class BestSubsets(Nested):
         changes = np.take_along_axis((coefficients - true) ** 2 - true**2, _by_size(coefficients), axis=-1)
         return np.maximum(signal @ signal + np.cumsum(changes, axis=-1)[..., self.dimensions - 1], 0)
 
-    def leverages(self, row: int) -> Floats:
+    def fits_and_leverages(self, values: Floats) -> Iterator[tuple[Floats, Floats]]:
         raise DataError("The best subset depends on y, so it has no exact leave-one-out score.")
 
     def _reach(self, row: int) -> int:
@@ -169,8 +181,9 @@ class Steps(Subspaces):
         levels = self.project(values, row)[starts]
         return np.interp(self._piece_of(points, count), self._piece_of(self.x[starts], count), levels)
 
-    def leverages(self, row: int) -> Floats:
-        return np.repeat(1 / self._counts(row), self._counts(row))
+    def fits_and_leverages(self, values: Floats) -> Iterator[tuple[Floats, Floats]]:
+        for row in range(len(self._pieces)):
+            yield self.project(values, row), np.repeat(1 / self._counts(row), self._counts(row))
 
     def _counts(self, row: int) -> Ints:
         return np.diff(self._starts[row], append=len(self.x))

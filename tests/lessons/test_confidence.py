@@ -42,9 +42,8 @@ def test_exact_coverage_matches_a_plain_sum(p):
 def test_drawn_intervals_catch_the_mean_as_often_as_computed():
     experiment, sizes = MeanExperiment("bernoulli", 0.1), np.array([10, 60])
     for kind, intervals in experiment.intervals(sizes, 20_000).items():
-        assert intervals.catch(0.1).mean(axis=0) == pytest.approx(
-            experiment.performance(sizes)[kind].coverage, abs=0.01
-        )
+        exact = experiment.performance(sizes)[kind].coverage
+        assert intervals.catch(0.1).mean(axis=0) == pytest.approx(exact, abs=0.01)
 
 
 def test_the_uniform_law_has_its_textbook_width():

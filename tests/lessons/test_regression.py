@@ -47,6 +47,14 @@ def test_the_full_dimension_interpolates(basis):
     assert path.model(1).predict(x) == pytest.approx(y, abs=1e-9)
 
 
+@pytest.mark.parametrize("basis", BASES[:2])
+@pytest.mark.parametrize("law", ["uniform", "lognormal", "standard_cauchy"])
+def test_the_basis_stays_orthonormal_on_any_design(basis, law):
+    x = getattr(np.random.default_rng(2), law)(size=600)
+    vectors = hc.fit_regressions(x, x, basis, 1, range(1, 501)).spaces.vectors
+    assert np.abs(vectors @ vectors.T - np.eye(len(vectors))).max() < 1e-11
+
+
 @pytest.mark.parametrize("basis", BASES)
 def test_units_change_nothing_but_units(sample, basis):
     x, y = sample
@@ -61,7 +69,7 @@ def test_leave_one_out_matches_refitting(sample, basis):
     matrix = oracle.design_matrix(x, basis, 4)
     refits = [np.linalg.lstsq(np.delete(matrix, i, 0), np.delete(y, i), rcond=None)[0] for i in range(len(x))]
     expected = np.mean((y - (matrix * refits).sum(axis=1)) ** 2)
-    assert hc.fit_regressions(x, y, basis, dimensions=[4]).held_out() == pytest.approx([expected])
+    assert hc.fit_regressions(x, y, basis, dimensions=[1, 2, 4]).held_out()[2] == pytest.approx(expected)
 
 
 def test_best_subsets_match_trying_them_all():

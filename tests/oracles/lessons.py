@@ -6,6 +6,7 @@ from collections import Counter
 from fractions import Fraction
 
 import numpy as np
+from scipy import optimize
 
 
 def design_matrix(x, basis, dimension):
@@ -62,3 +63,22 @@ def blahut_arimoto_bits(n, points=201, steps=3000):
         lower = prior @ divergences
         prior = prior * 2**divergences / (prior @ 2**divergences)
     return lower, divergences.max()
+
+
+def best_two_poisson_bits(values, starts=12):
+    """−log2 of the largest likelihood of two Poisson states. The best first state is certain, so it is state 0."""
+
+    def bits(parameters):
+        stay, come_back, *rates = parameters
+        moves = [[stay, 1 - stay], [come_back, 1 - come_back]]
+        paths = ((0, *rest) for rest in itertools.product(range(2), repeat=len(values) - 1))
+        likelihood = sum(
+            math.prod(moves[i][j] for i, j in itertools.pairwise(path))
+            * math.prod(math.exp(-rates[i]) * rates[i] ** x / math.factorial(x) for i, x in zip(path, values))
+            for path in paths
+        )
+        return -math.log2(likelihood + 1e-300)
+
+    tops = [1, 1, max(values), max(values)]
+    guesses = np.random.default_rng(0).random((starts, 4)) * tops
+    return min(optimize.minimize(bits, guess, bounds=[(0, top) for top in tops]).fun for guess in guesses)
