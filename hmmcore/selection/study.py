@@ -135,6 +135,13 @@ class Study:
         first, last = worse[worse < best].max(initial=-1) + 1, worse[worse > best].min(initial=len(edges))
         return float(edges[first]), float(np.append(edges, np.inf)[last])
 
+    def best_constant(self, n: int | None = None) -> float:
+        """The geometric middle of `best_constants`. An open end counts as a factor of 4 from the other."""
+        low, high = self.best_constants(n)
+        if high == np.inf:
+            return 2 * low or self.of_size(n)[0].default_constant
+        return float(np.sqrt(low * high)) or high / 2
+
     def rate(self, choice: float | str = "oracle") -> float:
         """The r in risk ∝ n^(−r), by least squares on logarithms, for a constant, a rule or the "oracle"."""
         if len(self.sizes) < 2:
@@ -164,7 +171,7 @@ def run_study(
     progress: Progress | None = None,
     on_result: Callable[[Replication | Failure], object] | None = None,
 ) -> Study:
-    """Run `fit(truth.simulate(n, seed))` on `replications` samples of each size n.
+    """Run `fit` on the data of `truth.simulate(n, seed)`, for `replications` samples of each size n.
 
     A sample depends on `seed` and its index alone, so every executor gives the same study, and a range of indices as
     `replications` extends an earlier one. `on_result` gets each replication as it finishes. To stop, raise from it or
@@ -215,8 +222,9 @@ def _replicate(
 ) -> Replication | Failure:
     n, index = task
     sample = truth.simulate(n, seed=int(np.random.default_rng([seed, index]).integers(2**31)))
+    data = sample.values if hasattr(sample, "states") else sample  # hidden states stay hidden from the fit
     try:
-        path = fit(sample, progress=progress) if "progress" in inspect.signature(fit).parameters else fit(sample)
+        path = fit(data, progress=progress) if "progress" in inspect.signature(fit).parameters else fit(data)
     except DataError as error:
         return Failure(n, index, str(error))
     return Replication.of(path, truth, n, index)

@@ -73,6 +73,19 @@ def test_without_a_true_model_the_oracle_stands_in():
     assert found.summary([0, 1e6])[["under", "over"]].to_numpy().round().tolist() == [[0, 1], [1, 0]]
 
 
+def test_a_fit_sees_the_values_of_an_hmm_and_not_its_states():
+    truth, seen = hc.HMM([[0.9, 0.1], [0.1, 0.9]], hc.Poisson([1, 12])), []
+    found = hc.run_study(truth, lambda data: seen.append(data) or hc.fit_orders(data, "poisson", 3), 300, 4)
+    assert [np.shape(data) for data in seen] == [(300,)] * 4
+    assert found.summary([0, 1, 1e4])[["over", "right", "under"]].to_numpy().tolist() == np.eye(3).tolist()
+
+
+def test_bic_finds_the_true_tree_once_there_are_enough_symbols():
+    found = hc.run_study(hc.TREE_PRESETS["Uneven memory"], hc.fit_context_trees, [100, 20_000], 10)
+    assert found.summary(1)[["under", "right"]].to_numpy().tolist() == [[1, 0], [0, 1]]
+    assert found.best_constants()[0] < found.best_constant() < found.best_constants()[1]
+
+
 def test_threads_and_processes_give_the_same_study():
     for executor in ThreadPoolExecutor(3), ProcessPoolExecutor(1, multiprocessing.get_context("spawn")):
         with executor:
