@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 import hmmcore as hc
-from hmmcore.lessons.regression import PENALTIES
+from hmmcore.lessons.regression import MAX_POINTS_TIMES_DIMENSION, PENALTIES
 from hmmcore.lessons.repetition import Repetition
 from pages.parts import prompts
 from pages.parts.boards import Board
@@ -17,7 +18,7 @@ from pages.parts.layout import warn
 from pages.parts.regression_boards import dimension_board, penalty_board, subset_board
 from pages.parts.regression_inputs import BASES, regression_input
 from pages.parts.settings import Fit, linked, publish
-from pages.parts.teaching import Lesson, teach
+from pages.parts.teaching import Lesson, download_csv, teach
 
 MOST_SUBSET_VECTORS = 400
 
@@ -31,35 +32,39 @@ def choose_basis() -> str:
 
 
 def fit_and_draw(make_board: Callable[..., Board], **options: Any) -> tuple[hc.RegressionPath, Board]:
-    assert given is not None
     path = compute("Fitting", hc.fit_regressions, given.data, sigma=given.sigma, **options)
     warn(path.notes)
     repetition = given.truth and compute("Repeating", Repetition, path, given.truth, seed=given.seed)
     return path, compute("Drawing", make_board, path, repetition, given.names)
 
 
+def offer_downloads(path: hc.RegressionPath, constant: float) -> None:
+    fitted = lambda: pd.DataFrame({"x": path.x, "y": path.y, "fit": path.fitted(path.row(constant))})
+    with st.container(horizontal=True):
+        download_csv("The selected fit", "fit", fitted)
+        download_csv("Criterion", "criterion", lambda: path.criterion(constant))
+
+
 def by_penalty() -> None:
     basis = choose_basis()
-    if given:
-        path, board = fit_and_draw(penalty_board, basis=basis)
-        constant = penalty_dial(board, "bv_c")
-        refit = partial(hc.fit_regressions, basis=basis, sigma=given.sigma)
-        publish(Fit("regression", path, constant, given.data, refit, given.truth))
+    path, board = fit_and_draw(penalty_board, basis=basis)
+    constant = penalty_dial(board, "bv_c")
+    offer_downloads(path, constant)
+    refit = partial(hc.fit_regressions, basis=basis, sigma=given.sigma)
+    publish(Fit("regression", path, constant, given.data, refit, given.truth))
 
 
 def by_hand() -> None:
-    basis = choose_basis()
-    if given:
-        scrubber(fit_and_draw(dimension_board, basis=basis)[1], "bv_d")
+    scrubber(fit_and_draw(dimension_board, basis=choose_basis())[1], "bv_d")
 
 
 def among_subsets() -> None:
     formulas = [f"c·{formula}" for formula in PENALTIES.values()]
     penalty = models.radio("Penalty", list(map(str.title, PENALTIES)), captions=formulas, **linked("bv_penalty"))
-    if given:
-        sizes = range(1, min(len(given.data), MOST_SUBSET_VECTORS) + 1)
-        _, board = fit_and_draw(subset_board, basis="fourier", dimensions=sizes, subsets=True, penalty=penalty.lower())
-        penalty_dial(board, "bv_subsets_c")
+    n = len(given.data)
+    sizes = range(1, min(n, MOST_SUBSET_VECTORS, MAX_POINTS_TIMES_DIMENSION // n) + 1)
+    path, board = fit_and_draw(subset_board, basis="fourier", dimensions=sizes, subsets=True, penalty=penalty.lower())
+    offer_downloads(path, penalty_dial(board, "bv_subsets_c"))
 
 
 LESSONS = {

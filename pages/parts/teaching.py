@@ -3,8 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+import pandas as pd
 import streamlit as st
 
+from hmmcore import to_csv
 from pages.parts.layout import heading, try_this
 from pages.parts.prompts import Prompt
 from pages.parts.settings import linked
@@ -37,3 +39,8 @@ def seed_control(key: str) -> int:
         seed = st.number_input("Seed", 0, 999_999, 0, **linked(key))
         st.button("New sample", on_click=advance, icon=":material/casino:")
     return seed
+
+
+def download_csv(label: str, name: str, build: Callable[[], pd.DataFrame]) -> None:
+    content = lambda: to_csv(build())
+    st.download_button(f"{label} (CSV)", content, f"{name}.csv", on_click="ignore", icon=":material/download:")
