@@ -179,7 +179,9 @@ class TrieDrawing:
     def _row_label(self, node: Node) -> str:
         if node.hidden:
             return f"{node.hidden} more"
-        text = separator(self.letters).join(self.letters[symbol] for symbol in reversed(node.word)) or "any past"
+        text = spell([self.alphabet[symbol] for symbol in reversed(node.word)], self.alphabet) or "any past"
+        if len(text) > LABEL_LENGTH:
+            text = separator(self.letters).join(self.letters[symbol] for symbol in reversed(node.word))
         return text if len(text) <= LABEL_LENGTH else "…" + text[1 - LABEL_LENGTH :]
 
     def _nodes(self) -> list[Trace]:
@@ -215,12 +217,13 @@ class TrieDrawing:
         if node.hidden:
             return f"{node.hidden} rarer contexts, seen {node.counts.sum():,.0f} times in all.<br>The table lists them."
         context = plain(spell([self.alphabet[symbol] for symbol in reversed(node.word)], self.alphabet)[-60:])
-        likeliest = sorted(np.argsort(-node.law, kind="stable")[:4].tolist())
+        likeliest = [a for a in np.argsort(-node.law, kind="stable")[:4].tolist() if node.law[a] >= node.law.max() / 20]
         law = ", ".join(f"{plain(spell([self.alphabet[a]], self.alphabet)[:20])} {node.law[a]:.0%}" for a in likeliest)
         lines = [f"<b>After {context or 'any past'}</b>, seen {node.counts.sum():,.0f} times", f"Next: {law}"]
         if missed:
             lines.append(
-                "A true context, missed: " + (f"it needs c < {node.until:.3g}." if node.until else "no c finds it.")
+                "<b>A true context, missed:</b><br>"
+                + (f"it needs c < {node.until:.3g}." if node.until else "no c finds it.")
             )
         else:
             lines += self._reason(node, is_split=span.start < node.split_until)
@@ -231,18 +234,20 @@ class TrieDrawing:
             return ["<b>A leaf:</b> it is at the depth limit."]
         if node.split is None:
             return [
-                f"<b>Pruned:</b> a split would save {node.lone_gain:,.1f} data bits",
+                "<b>Pruned:</b> a split would",
+                f"save {node.lone_gain:,.1f} data bits",
                 f"and cost c × {self.path.split_bits:,.1f} model bits.",
-                f"No deeper split pays either, from c = {self.path.lowest_constant:g} up.",
+                f"No deeper one pays, for c ≥ {self.path.lowest_constant:g}.",
             ]
         until, splits, saved, cost = node.split
-        verdict, saves, costs = ("Split", "saves", "costs") if is_split else ("Pruned", "would save", "cost")
-        company = f" with {splits - 1:,} more below" if splits > 1 else ""
+        company = f" and {splits - 1:,} below" if splits > 1 else ""
+        ending = "s" if is_split and splits == 1 else ""
         return [
-            f"<b>{verdict}:</b> a split{company} {saves} {saved:,.1f} data bits",
-            f"and {costs} c × {cost:,.1f} model bits.",
+            f"<b>Split:</b> this split{company}" if is_split else f"<b>Pruned:</b> a split{company} would",
+            f"save{ending} {saved:,.1f} data bits",
+            f"and cost{ending} c × {cost:,.1f} model bits.",
             f"It pays for c < {until:.3g}." if until < node.until else f"It goes with its parent at c = {until:.3g}.",
-            *(["Its children are folded away: see the table."] if is_split and not node.children else []),
+            *(["Its children are folded away."] if is_split and not node.children else []),
         ]
 
 

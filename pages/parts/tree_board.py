@@ -79,7 +79,10 @@ def _score_panels(path: TreePath, risks: Floats | None, held_out: Floats | None)
         return [Panel("True KL risk", figure, 3, HEIGHT, cursor="model", help=help)]
     if held_out is not None:
         help = "Bits per symbol on each of five contiguous blocks, under trees fitted without that block."
-        return [Panel("Held-out bits", held_out_figure(path, held_out, "leaves"), 3, HEIGHT, cursor="model", help=help)]
+        figure = held_out_figure(path, held_out, "leaves")
+        top = max(figure["layout"]["yaxis"]["range"][1], 1.3 * (held_out[path.row()] - held_out.min()))
+        figure["layout"]["yaxis"]["range"] = [-0.06 * top, top]  # BIC's tree stays in view
+        return [Panel("Held-out bits", figure, 3, HEIGHT, cursor="model", help=help)]
     return []
 
 

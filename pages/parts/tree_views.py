@@ -47,7 +47,9 @@ def candidates_view(path: hc.TreePath, constant: float) -> None:
     table = table.assign(**{"selected from c": edges[1:], "up to c": edges[:-1]})
     gaps = table["gap"].drop(index=row)
     runner_up = (
-        f"The runner-up has {table['label'][gaps.idxmin()]}, {gaps.min():,.2f} nats behind. " if len(gaps) else ""
+        f"The runner-up on this path has {table['label'][gaps.idxmin()]}, {gaps.min():,.2f} nats behind. "
+        if len(gaps)
+        else ""
     )
     first = max(min(row - MOST_ROWS // 2, len(table) - MOST_ROWS), 0)
     listed = f" Of the {len(table):,}, the {MOST_ROWS} nearest are listed." if len(table) > MOST_ROWS else ""

@@ -45,7 +45,7 @@ def test_the_trie_follows_the_drag_and_explains_itself(visit):
     visitor.page.locator('.dial-chart[aria-label="Selected tree"] .scatterlayer .point').first.hover(force=True)
     story = visitor.page.locator(".hovertext").text_content()
     assert "After any past" in story
-    assert "Split: a split" in story
+    assert "Split: this split" in story
     assert "model bits" in story
 
     titles = "Selected tree", "Criterion", "Description length"
