@@ -34,6 +34,7 @@ class Chart:
     width: int = 6
     height: int = 320
     caption: str = ""
+    rows: int = 1
 
 
 def to_report(
@@ -91,8 +92,12 @@ def _candidates(selection: Selection) -> dict[str, Any]:
     caption = f"Contrast: {selection.path.contrast_name}. Shape: {selection.path.shape_name}."
     if len(kept) < len(table):
         caption += f" These are the best {len(kept)} of {len(table):,} candidates."
-    section = _section("Candidates", kept.drop(columns=hidden, errors="ignore"))
+    section = _section("Candidates", kept.drop(columns=hidden, errors="ignore").rename(columns=_spaced))
     return section | {"caption": caption, "marked": np.flatnonzero(kept["selected"]).tolist()}
+
+
+def _spaced(name: str) -> str:
+    return name.replace("_", " ")
 
 
 def _by_state(model: HMM) -> pd.DataFrame:

@@ -96,8 +96,8 @@ def _held_still(item: Board | Panel, selection: Selection | None) -> Iterator[Ch
 
 def _chart(panel: Mapping[str, Any], figure: dict[str, Any]) -> Chart:
     """A report has room to spare, so its charts go two to a row, or one."""
-    width = 12 if panel["width"] > 6 else 6
-    return Chart(panel["title"], figure, width, max(panel["height"], 440 if panel["rows"] > 1 else 300), panel["help"])
+    width, rows = 12 if panel["width"] > 6 else 6, panel["rows"]
+    return Chart(panel["title"], figure, width, max(panel["height"], 300 * rows), panel["help"], rows)
 
 
 def _is_upload(analysis: Analysis) -> bool:

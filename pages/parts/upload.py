@@ -26,8 +26,10 @@ def uploaded_series(key: str = "numbers", *, several: bool = False) -> Series | 
     if series is not None and series.values.ndim > 1 and not several:
         series = None  # Kept from a page that takes several columns.
     if slot.current:
-        options.number_options(slot.current, several)
+        options.value_options(slot.current, several)
+        options.transform_option(slot.current)
         _describe(series, key)
+        options.number_options(slot.current)
     return series
 
 
@@ -35,8 +37,9 @@ def uploaded_symbols(key: str = "symbols") -> Symbols | None:
     slot = _receive(key, f"Plain text, FASTA, or a table ({TABLES}) with a column of labels or one row per subject.")
     symbols = _read(slot, read_symbols)
     if slot.current:
-        options.symbol_options(slot.current)
+        options.value_options(slot.current)
         _describe(symbols, key)
+        options.symbol_options(slot.current)
     return symbols
 
 
@@ -119,6 +122,7 @@ def _explain(upload: Upload) -> None:
 
 
 def _describe(data: Series | Symbols | None, key: str) -> None:
+    box = st.container()  # Always there, so that the controls below keep their place.
     if data is None:
         return
     observed = int(data.observed.sum())
@@ -127,9 +131,10 @@ def _describe(data: Series | Symbols | None, key: str) -> None:
         facts.insert(1, counted(len(data.alphabet), "symbol"))
     order = "in the file's order" if data.times is None else f"in order of {literal(data.times.name)}"
     what = literal(", ".join(filter(None, [data.name or "Pasted text", *data.columns])))
-    st.caption(f"**{what}**  \n{', '.join(facts)}, {order}. {' '.join(map(literal, data.notes))}")
-    charts(Panel("What was read", preview_figure(data), 12, 170), key=f"{key}-preview")
-    warn(data.warnings)
+    with box:
+        st.caption(f"**{what}**  \n{' · '.join(facts)}, {order}. {' '.join(map(literal, data.notes))}")
+        charts(Panel("What was read", preview_figure(data), 12, 180), key=f"{key}-preview")
+        warn(data.warnings)
 
 
 def _model_of(source: Source, kind: type | None) -> Any:

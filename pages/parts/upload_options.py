@@ -32,39 +32,9 @@ FILE_OPTIONS = ("header", "separator", "encoding", "sheet")
 MOST_LISTED_COLUMNS = 2000
 
 
-def number_options(upload: Upload, several: bool) -> None:
-    layout = _layout(upload)
-    if layout == "columns":
-        _value_columns(upload, several)
-    names = {name: f"{name.capitalize()}: {formula}" for name, formula in TRANSFORMS.items()}
-    _choose(upload, "transform", "Transform", {None: "None"} | names)
-    with _reading_options(upload):
-        _arrangement(upload, layout, TABLE_LAYOUTS)
-        _decimal_mark(upload)
-        _file_options(upload)
-
-
-def symbol_options(upload: Upload) -> None:
-    layout = _layout(upload)
-    if layout == "columns":
-        _value_columns(upload, several=False)
-    with _reading_options(upload):
-        binary = upload.source.is_workbook or upload.source.is_parquet
-        _arrangement(upload, layout, TABLE_LAYOUTS if binary else SYMBOL_LAYOUTS)
-        _file_options(upload, is_table=layout not in TEXT_LAYOUTS)
-
-
-def table_options(upload: Upload) -> None:
-    with _reading_options(upload):
-        _decimal_mark(upload)
-        _file_options(upload)
-
-
-def _reading_options(upload: Upload) -> Any:
-    return st.expander("How the file is read", expanded=bool(upload.error) and not upload.questions)
-
-
-def _value_columns(upload: Upload, several: bool) -> None:
+def value_options(upload: Upload, several: bool = False) -> None:
+    if _layout(upload) != "columns":
+        return
     names = _columns(upload)
     chosen = upload.options.get("column", _guessed(upload, "column"))
     chosen = [name for name in (chosen if isinstance(chosen, list) else [chosen]) if name in names]
@@ -77,7 +47,38 @@ def _value_columns(upload: Upload, several: bool) -> None:
         st.selectbox("Column", names, index=None, **_bound(upload, "column", next(iter(chosen), None)))
 
 
-def _arrangement(upload: Upload, layout: str, layouts: Mapping[str, str]) -> None:
+def transform_option(upload: Upload) -> None:
+    names = {name: f"{name.capitalize()}: {formula}" for name, formula in TRANSFORMS.items()}
+    _choose(upload, "transform", "Transform", {None: "None"} | names)
+
+
+def number_options(upload: Upload) -> None:
+    with _reading_options(upload):
+        _arrangement(upload, TABLE_LAYOUTS)
+        _decimal_mark(upload)
+        _file_options(upload)
+
+
+def symbol_options(upload: Upload) -> None:
+    with _reading_options(upload):
+        _arrangement(upload, TABLE_LAYOUTS if upload.source.is_workbook or upload.source.is_parquet else SYMBOL_LAYOUTS)
+        _file_options(upload, is_table=_layout(upload) not in TEXT_LAYOUTS)
+
+
+def table_options(upload: Upload) -> None:
+    with _reading_options(upload):
+        _decimal_mark(upload)
+        _file_options(upload)
+
+
+def _reading_options(upload: Upload) -> Any:
+    """It opens on a failure, and stays open while the user mends it."""
+    upload.has_failed |= bool(upload.error) and not upload.questions
+    return st.expander("How the file is read", expanded=upload.has_failed)
+
+
+def _arrangement(upload: Upload, layouts: Mapping[str, str]) -> None:
+    layout = _layout(upload)
     st.selectbox("Layout", layouts, format_func=layouts.__getitem__, **_bound(upload, "layout", layout))
     if layout in ("columns", "rows"):
         columns = {name: name for name in _columns(upload)}

@@ -29,6 +29,7 @@ class Upload:
     result: Any = None
     """From the last options that worked."""
     error: str = ""
+    has_failed: bool = False
     questions: dict[float, int] = field(default_factory=dict)
     outlines: dict[Any, Any] = field(default_factory=dict)
 

@@ -280,3 +280,8 @@ def test_a_random_walk_is_pointed_out_until_it_is_differenced():
     walk = read("\n".join(map(str, np.random.default_rng(1).normal(size=500).cumsum())))
     assert "wanders" in walk.warnings[0]
     assert not hc.transformed(walk, "difference").warnings
+
+
+def test_a_simulation_stands_for_its_values():
+    sample = hc.HMM_PRESETS["three-poissons"].model.simulate(20)
+    assert hc.as_series(sample).values.tolist() == sample.values.tolist()
