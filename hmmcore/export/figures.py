@@ -9,7 +9,9 @@ from hmmcore.plots.figures import RED, Figure, Trace, numbers
 
 def at_constant(figure: Figure, constant: float, step: int, cursor: Any = None) -> Figure:
     """Apply each trace's `meta` as the dial does. `step` is the place on the staircase, and `cursor` a line's x."""
-    traces = [_trace_at(trace, constant, step) for trace in figure["data"]]
+    baselines = (trace["meta"]["baselines"] for trace in figure["data"] if "baselines" in trace.get("meta", ()))
+    baseline = next((heights[step] for heights in baselines), 0)
+    traces = [_trace_at(trace, constant, step, baseline) for trace in figure["data"]]
     layout = dict(figure["layout"])
     for before, after in zip(figure["data"], traces):
         if "x" in before.get("meta", ()) and "z" not in traces[0]:  # The minimum of a criterion sets the scale.
@@ -21,7 +23,7 @@ def at_constant(figure: Figure, constant: float, step: int, cursor: Any = None) 
     return {"data": traces, "layout": layout}
 
 
-def _trace_at(trace: Trace, constant: float, step: int) -> Trace:
+def _trace_at(trace: Trace, constant: float, step: int, baseline: float) -> Trace:
     meta = trace.get("meta", {})
     shown = {name: value for name, value in trace.items() if name != "meta"}
     if "until" in meta:
@@ -31,6 +33,7 @@ def _trace_at(trace: Trace, constant: float, step: int) -> Trace:
     if "slope" not in meta:
         return trace
     heights = np.array(meta["intercept"], float) + constant * np.array(meta["slope"], float)
+    heights -= baseline * meta.get("lowered", False)
     if "x" in meta:
         return shown | {"x": [meta["x"][step]], "y": numbers(heights[[step]])}
     if "z" not in trace:

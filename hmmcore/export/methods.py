@@ -3,7 +3,6 @@
 import numpy as np
 
 from hmmcore.data.datasets import Series, Symbols
-from hmmcore.data.origins import Origin
 from hmmcore.data.sources import counted
 from hmmcore.export.analysis import Analysis, Selection
 from hmmcore.version import __version__
@@ -49,8 +48,10 @@ def _about_data(data: Series | Symbols) -> str:
         what = f"{counted(observed, 'symbol')} from an alphabet of {len(data.alphabet)}"
     columns = f" ({', '.join(data.columns)})" if data.columns else ""
     sentences = [f"The data were {what}{columns} in {counted(data.n_sequences, 'sequence')}, from {source_of(data)}."]
-    if isinstance(data.origin, Origin) and data.origin.function == "transformed":
+    if data.origin and data.origin.function == "transformed":
         sentences.append("Likelihoods and densities are those of the transformed values.")
+    if data.origin and data.origin.function == "cut_into_levels":
+        sentences.append("The symbols are levels of the numbers, of about equal frequency.")
     if data.n_sequences > 1:
         sentences.append("The sequences were taken as independent, with the same parameters.")
     if observed < len(data):

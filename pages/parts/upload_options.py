@@ -40,15 +40,20 @@ def value_options(upload: Upload, several: bool = False) -> None:
     chosen = [name for name in (chosen if isinstance(chosen, list) else [chosen]) if name in names]
     if len(names) < 2 and not upload.error:
         return
-    if several:
-        widget = _bound(upload, "column", chosen, lambda names: names or None, "columns")
-        st.multiselect("Columns", names, help="Several columns are modelled jointly.", select_all=False, **widget)
-    else:
-        st.selectbox("Column", names, index=None, **_bound(upload, "column", next(iter(chosen), None)))
+    first, others = chosen[:1], chosen[1:] if several else []
+    pick = lambda name: [name, *others] if name and others and name not in others else name
+    widget = _bound(upload, "column", next(iter(first), None), pick)
+    st.selectbox("Column", names, index=0 if first else None, **widget)
+    if several and first:
+        widget = _bound(upload, "column", others, lambda more: first + more, "joined")
+        more = [name for name in names if name not in first]
+        st.multiselect("Model it jointly with", more, placeholder="No other column", select_all=False, **widget)
 
 
 def transform_option(upload: Upload) -> None:
-    names = {name: f"{name.capitalize()}: {formula}" for name, formula in TRANSFORMS.items()}
+    names = {
+        name: f"{name.replace('square-', 'square ').capitalize()}: {formula}" for name, formula in TRANSFORMS.items()
+    }
     _choose(upload, "transform", "Transform", {None: "None"} | names)
 
 

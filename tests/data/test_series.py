@@ -272,6 +272,7 @@ def test_transforms_keep_every_step_and_stay_inside_a_sequence():
     data = [[1, 2, 8], [4, NAN, 2, 1]]
     np.testing.assert_array_equal(hc.transformed(data, "difference").values, [NAN, 1, 6, NAN, NAN, NAN, -1])
     np.testing.assert_allclose(hc.transformed(data, "log-return").values / np.log(2), [NAN, 1, 2, NAN, NAN, NAN, -1])
+    assert hc.transformed([0, 4, 9], "square-root").values.tolist() == [0, 2, 3]
     with pytest.raises(hc.DataError, match="row 3 of the file holds 0"):
         hc.transformed(read("x\n1.5\n0\n2\n"), "log")
 

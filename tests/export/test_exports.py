@@ -78,7 +78,7 @@ def test_a_script_needs_a_function_of_the_package():
 
 
 def test_states_line_up_with_the_file(field_notes):
-    table = pd.read_csv(io.BytesIO(hc.to_csv(hc.state_table(TRUTH, field_notes))), float_precision="round_trip")
+    table = pd.read_csv(io.BytesIO(hc.to_csv(hc.state_table(TRUTH, field_notes))))
     file = pd.read_csv("field's notes.csv", sep=";", decimal=",").iloc[table["file_row"] - 2]
     assert table["date"].tolist() == file["date"].tolist()
     assert table["animal"].tolist() == file["animal"].replace("=elk", "'=elk").tolist()

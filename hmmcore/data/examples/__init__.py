@@ -98,7 +98,7 @@ def load_example(name: str) -> Any:
     with (files(__name__) / example.file).open(encoding="utf-8") as file:
         if not example.columns:
             return replace(convert(file.read()), **about)
-        table = pd.read_csv(file, float_precision="round_trip")
+        table = pd.read_csv(file)
     times = None
     if "date" in table:
         times = pd.DatetimeIndex(table["date"])
