@@ -60,7 +60,7 @@ def fit_hmm(
         run = Run(theta, k).advance(prepared, max_iter, tol, progress)
     if run.status == COLLAPSED:
         raise DataError(
-            f"Every fit of {k} states collapses a state onto a repeated value, or onto a line in several columns, "
+            f"Every fit of {k} states collapses a state onto a repeated value, a few close values or a line, "
             "where the likelihood is unbounded. Use fewer states, variance='common', or fit_densities."
         )
     return prepared.model(k, run.theta, run.report())

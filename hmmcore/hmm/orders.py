@@ -70,7 +70,7 @@ def fit_orders(
             notes.append(f"K stops at {largest}. {too_many_states(prepared, limit)}")
     if lost := [str(run.k) for run in runs if run.status == COLLAPSED]:
         notes.append(
-            f"With K = {', '.join(lost)} every start collapsed onto repeated values, so those rows are left out."
+            f"With K = {', '.join(lost)} every start collapsed onto repeated or close values, so they are left out."
         )
     return OrderPath(prepared, runs, penalty, mdl, notes)
 
@@ -156,7 +156,7 @@ class OrderPath(SelectionPath[HMM]):
     def model(self, row: int) -> HMM:
         run = self.runs[row]
         if run.status == COLLAPSED:
-            raise DataError(f"There is no fit of {run.k} states: every start collapsed onto repeated values.")
+            raise DataError(f"There is no fit of {run.k} states: every start collapsed onto repeated or close values.")
         return self.family.model(run.k, run.theta, run.report())
 
     def risks(self, truth: HMM) -> Floats:

@@ -12,6 +12,7 @@ from hmmcore.hmm.families import Family
 from hmmcore.hmm.kernels.em import CLIMBING, COLLAPSED, CONVERGED, INDEPENDENT, Workspace, climb
 from hmmcore.hmm.kernels.families import GAUSSIAN
 from hmmcore.hmm.model import FitReport
+from hmmcore.hmm.spurious import has_spurious_state
 from hmmcore.work import Progress, parallel_map, stage
 
 MAX_STEPS = 2000
@@ -21,6 +22,8 @@ RACE_LENGTH = 60_000
 """Longer data race on blocks of this total length, and only the finalists see them all."""
 CELLS_PER_CALL = 20_000_000
 SAME_OPTIMUM = 0.05
+PLAINLY_DIFFERENT = 5.0
+FINALISTS = 3
 SHORT_SERIES = 500
 MOST_REFINEMENTS = 5
 OUTCOMES = {CLIMBING: "out of iterations", CONVERGED: "converged", COLLAPSED: "degenerate"}
@@ -71,8 +74,10 @@ class Run:
                 break
             report(done / steps)
         self.steps += done
-        if done and family.has_spike(work.posteriors[:, : self.k]):
-            self.status = COLLAPSED
+        if done and self.status != COLLAPSED:
+            posteriors = work.posteriors[:, : self.k]
+            if family.has_spike(posteriors) or has_spurious_state(family, self.theta, posteriors):
+                self.status = COLLAPSED
         return self
 
 
@@ -95,7 +100,7 @@ def best_fit(
     rng = np.random.default_rng([seed, k])
     track = _race_track(family)
     # Short series have the most local optima, and there starts cost next to nothing.
-    count = max(4, round(effort * np.clip(240_000 / len(track.problem.codes), 24, 160)))
+    count = max(4, round(effort * np.clip(2800 / np.sqrt(len(track.problem.codes)), 24, 160)))
     ranks = starts.ranks_of(track)
     n_splits = round(0.4 * count) if smaller is not None and smaller.status != COLLAPSED else 0
     n_pairs = count // 4 if family.chain != INDEPENDENT else 0
@@ -103,7 +108,7 @@ def best_fit(
     thetas += [starts.split(track, smaller.theta, k, index, rng) for index in range(n_splits) if smaller]
     thetas += starts.from_pairs(track, ranks, k, n_pairs, rng) if n_pairs else []
     runs = race(track, [Run(theta, k) for theta in thetas], max_steps, tolerance, stage(progress, 0, 0.5))
-    first_winner, patience = runs[0], round(effort * (2 if family.n <= SHORT_SERIES else 1))
+    patience = round(effort * (2 if family.n <= SHORT_SERIES else 1))
     for lap in range(MOST_REFINEMENTS):
         leader = runs[0]
         if not patience or leader.status == COLLAPSED:
@@ -115,16 +120,14 @@ def best_fit(
     best = runs[0]
     agreeing = sum(run.score > best.score - SAME_OPTIMUM for run in runs)
     if track is not family:
-        # The blocks may rank close optima in another order than the whole does.
-        rivals = [run for run in _without_repeats(runs)[1:3] if run is not first_winner] + [first_winner]
-        rivals = [run for run in rivals if -np.inf < run.score < best.score - SAME_OPTIMUM]
-        finalists = [Run(run.theta, k) for run in (best, *rivals)]
+        finalists = [Run(run.theta, k) for run in _finalists(runs)]
         if smaller is not None and n_splits:
             finalists.append(Run(starts.split(family, smaller.theta, k, 0, rng), k))
         best = race(family, finalists, max_steps, tolerance, stage(progress, 0.7, 1))[0]
     if smaller is not None and -np.inf < best.score < smaller.score:
         best, agreeing = Run(starts.duplicated(family, smaller.theta, k), k, smaller.score, 0, smaller.status), 0
     best.starts, best.agreeing = len(runs), agreeing
+    stage(progress)(1.0)
     return best
 
 
@@ -152,6 +155,15 @@ def _without_repeats(runs: list[Run]) -> list[Run]:
     """Of ranked runs, those that have settled on one optimum take one place between them."""
     repeats = lambda ahead, run: run.status == CONVERGED and run.score > ahead.score - SAME_OPTIMUM
     return runs[:1] + [run for ahead, run in pairwise(runs) if not repeats(ahead, run)]
+
+
+def _finalists(runs: list[Run]) -> list[Run]:
+    """The leader and the next few plainly different optima, since the blocks may rank them otherwise than the whole."""
+    chosen = runs[:1]
+    for run in runs:
+        if len(chosen) < FINALISTS and -np.inf < run.score < chosen[-1].score - PLAINLY_DIFFERENT:
+            chosen.append(run)
+    return chosen
 
 
 def _race_track(family: Family) -> Family:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hmmcore.arrays import Floats, Ints
+from hmmcore.arrays import Ints
 from hmmcore.data.datasets import Series, Symbols
 from hmmcore.plots.emissions import MOST_SYMBOLS, column_name, symbol_name
 from hmmcore.plots.figures import FAINT, GREY, Figure, axis, colour_of, dots, figure, line, plain, translucent

@@ -34,10 +34,11 @@ INSPECT = {
     ),
     "one_state": Prompt(
         "Give the S&P 500 a single state. The ends of the QQ plot leave the band, since returns have heavy tails. The"
-        " states that BIC picks mend that.",
+        " states that BIC picks pass the check of shape.",
         {"example": "sp500", "candidate": "K = 1", "inspect_tab": "Checks"},
     ),
     "geyser": Prompt(
-        "Look at Old Faithful's transitions. A short wait is never followed by another.", {"example": "geyser_waiting"}
+        "Look at Old Faithful's transitions. The state of short waits never follows itself.",
+        {"example": "geyser_waiting"},
     ),
 }

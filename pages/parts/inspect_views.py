@@ -108,7 +108,7 @@ def parameters_view(subject: Inspected) -> None:
         st.caption(
             f"In brackets and in the bands, 95% percentile intervals from {len(resamples):,} samples. They take this"
             " candidate as right, so they leave out its bias and the doubt about its choice."
-            + f" Another {lost} samples collapsed onto repeated values."
+            + f" Another {lost} samples had no fit, as a state collapsed."
             * (lost > 0)
         )
 

@@ -1,0 +1,171 @@
+"""What goes wrong for users of HMM software, and what must happen here instead."""
+
+import numpy as np
+import pytest
+
+import hmmcore as hc
+
+
+def noise(n, seed=0):
+    return np.random.default_rng(seed).normal(size=n)
+
+
+def blocks(means=(0, 3), length=25, n=200):
+    return np.resize(np.repeat(means, length), n) + noise(n)
+
+
+def test_local_optima():
+    path = hc.fit_orders(blocks((0, 3, 6), 20, 240), "gaussian")
+    assert path.select().emissions.means == pytest.approx([0, 3, 6], abs=0.3)
+    assert path.table["agreeing"][2] > 10
+    assert (np.diff(path.table["contrast"]) <= 0).all()
+
+
+def test_converged_out_of_iterations_and_degenerate_differ():
+    values = blocks((0, 1))
+    assert hc.fit_hmm(values, "gaussian", 2).fit.outcome == "converged"
+    hurried = hc.fit_hmm(values, "gaussian", 2, max_iter=2)
+    assert hurried.fit.outcome == "out of iterations"
+    assert "search" in hc.check_fit(hurried, values)
+    table = hc.fit_orders(hc.load_example("seattle_rain"), "gaussian", 2).table
+    assert table["outcome"].tolist() == ["converged", "degenerate"]
+    assert table["eligible"].tolist() == [True, False]
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1e-3, 0), (1, 1e9), (1 / 20, 0)])
+def test_units_move_every_likelihood_by_the_jacobian_alone(scale, shift):
+    values = blocks()
+    plain, moved = (hc.fit_orders(v, "gaussian", 3) for v in (values, values * scale + shift))
+    assert (moved.table["contrast"] - plain.table["contrast"]).to_numpy() == pytest.approx(
+        200 * np.log(scale), abs=1e-3
+    )
+    assert (moved.select().emissions.means - shift) / scale == pytest.approx(plain.select().emissions.means, abs=1e-4)
+    assert (moved.select().viterbi(moved.data) == plain.select().viterbi(values)).all()
+
+
+def test_ties_are_named_and_get_no_spike():
+    values = noise(200)
+    values[80:110] = 0
+    path = hc.fit_orders(values, "gaussian", 4)
+    assert path.select().emissions.sds.min() > 0.05
+    assert "The value 0 is repeated 30 times." in path.notes
+
+
+def test_chance_clusters_in_noise_are_not_states():
+    orders = [hc.fit_orders(noise(60, seed), "gaussian", 2).select().n_states for seed in range(100, 125)]
+    assert orders.count(1) >= 24
+
+
+def test_a_small_tight_cluster_that_stands_apart_is_a_state():
+    values = noise(200)
+    values[50:56] = 9 + values[50:56] / 50
+    model = hc.fit_orders(values, "gaussian", 3).select()
+    assert model.emissions.means == pytest.approx([0, 9], abs=0.1)
+    assert model.emissions.sds[1] < 0.05
+
+
+def test_states_that_stand_in_for_a_shape_or_a_trend_are_called_out():
+    skewed = np.exp(noise(500))
+    assert "memory" in hc.check_fit(hc.fit_orders(skewed, "gaussian", 4).select(), skewed)
+    walk = hc.fit_orders(np.cumsum(noise(500)), "gaussian", 3)
+    assert any("trends" in note for note in walk.notes)
+    assert "dependence" in hc.check_fit(walk.select(), walk.data)
+    assert not hc.fit_orders(blocks(), "gaussian", 3).notes
+
+
+def test_nothing_crosses_between_sequences():
+    subjects = list([0, 0, 0, 5, 5, 5] + noise((30, 6)) / 2)
+    model = hc.fit_hmm(subjects, "gaussian", 2)
+    assert model.transition == pytest.approx(np.array([[2 / 3, 1 / 3], [0, 1]]), abs=1e-6)
+    assert model.initial == pytest.approx([1, 0], abs=1e-6)
+
+
+def test_the_filter_ignores_the_future():
+    values = blocks()
+    model = hc.fit_hmm(values, "gaussian", 2)
+    assert model.filter(values)[:26] == pytest.approx(model.filter(values[:26]))
+    assert model.smooth(values)[25] != pytest.approx(model.smooth(values[:26])[25])
+
+
+def test_labels_do_not_swap_between_seeds():
+    means = np.array([hc.fit_hmm(blocks((3, 0)), "gaussian", 2, seed=seed).emissions.means for seed in range(4)])
+    assert np.abs(means - [0, 3]).max() < 0.2
+
+
+def test_a_missing_value_keeps_its_step_and_is_not_counted():
+    values = blocks()
+    values[10] = np.nan
+    path = hc.fit_orders(values, "gaussian", 2)
+    assert (path.n, len(path.select().viterbi(values))) == (199, 200)
+
+
+def test_a_state_seen_only_at_the_end_has_a_valid_row():
+    model = hc.fit_hmm(np.append(noise(99), 50), "gaussian", 2)
+    assert model.transition.sum(axis=1) == pytest.approx([1, 1])
+    assert model.emissions.means[1] == pytest.approx(50)
+
+
+def test_an_outlier_is_named_and_spoils_nothing():
+    values = blocks()
+    values[60] = 1000
+    path = hc.fit_orders(values, "gaussian", 4)
+    assert path.select().emissions.means == pytest.approx([0, 3, 1000], abs=0.2)
+    assert "1000 in row 61" in path.notes[0]
+
+
+def test_the_support_of_counts():
+    with pytest.raises(hc.DataError, match="row 7 is not a whole number"):
+        hc.fit_orders([1, 4, 2, 0, 3, 2, 1.5, 7], "poisson")
+    counts = np.r_[np.zeros(100), np.random.default_rng(0).poisson(5, 100)]
+    assert hc.fit_orders(counts, "poisson", 3).select().emissions.rates == pytest.approx(
+        [0, counts[100:].mean()], abs=1e-3
+    )
+
+
+def test_any_labels_and_only_real_symbols_are_charged():
+    coins = (blocks((-1, 1)) > 0).astype(int)
+    tables = [hc.fit_orders(np.array(labels)[coins], "categorical", 2).table for labels in ([10, 20], ["dry", "wet"])]
+    assert tables[0].equals(tables[1])
+    assert tables[0]["dimension"].tolist() == [1, 4]
+    model = hc.fit_hmm("abab" * 9, "categorical", 2, alphabet="abc")
+    assert np.isfinite(model.log_likelihood("abc"))
+
+
+def test_too_little_data():
+    with pytest.raises(hc.DataError, match="too many for 3 observed values"):
+        hc.fit_hmm([1, 2, 4], "gaussian", 4)
+    assert "K stops at 1" in hc.fit_orders([1, 2, 4], "gaussian").notes[0]
+    with pytest.raises(hc.DataError, match="All 50 values are equal"):
+        hc.fit_orders([2.5] * 50, "gaussian")
+
+
+def test_stays_that_are_not_geometric_are_called_out():
+    values = blocks((0, 6), 10, 600)
+    assert "stays" in hc.check_fit(hc.fit_hmm(values, "gaussian", 2), values)
+
+
+@pytest.mark.parametrize(
+    ("name", "family"),
+    [("earthquakes", "poisson"), ("nile", "gaussian"), ("geyser", "gaussian"), ("seattle_wet_dry", "categorical")],
+)
+def test_the_suggested_fit_reloads_to_the_same_likelihood(name, family):
+    data = hc.load_example(name)
+    assert hc.suggest_family(data) == family
+    model = hc.fit_hmm(data, family, 2)
+    assert hc.load_model(model.to_json()).log_likelihood(data) == pytest.approx(model.fit.log_likelihood, abs=1e-8)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_tiny_awkward_inputs_give_a_whole_analysis_or_a_plain_refusal(seed):
+    rng = np.random.default_rng(seed)
+    pieces = [rng.choice([0, 1, 2, 7, np.nan], rng.integers(1, 12)) for _ in range(rng.integers(1, 4))]
+    try:
+        path = hc.fit_orders(pieces, ["gaussian", "poisson", "categorical"][seed % 3], 3)
+    except hc.DataError as error:
+        assert "values" in str(error)
+        return
+    assert np.isfinite(path.criteria()["BIC"].iloc[path.row()])
+    model = path.model(np.flatnonzero(path.table["eligible"])[-1])
+    assert np.isfinite(hc.forecast(model, pieces).to_numpy()).all()
+    assert np.isfinite(hc.pseudo_residuals(model, pieces)).sum() == path.n
+    assert "shape" not in hc.check_fit(model, pieces) or path.n >= 20
