@@ -96,7 +96,8 @@ def test_a_failed_upload_loses_nothing_and_can_be_mended(visit, well, tmp_path):
     assert "n = 298 · 2 missing" in sidebar(visitor).inner_text()
     upload(visitor, tmp_path / "typo.csv", "Row 29")
     codes = sidebar(visitor).get_by_test_id("stMultiSelect").filter(has_text="Codes for a missing").locator("input")
-    codes.fill("12..5")
+    codes.click()
+    codes.press_sequentially("12..5")
     visitor.page.get_by_role("option", name="12..5").click()
     sidebar(visitor).get_by_text("n = 28 · 1 missing").wait_for()
 
@@ -115,7 +116,8 @@ def test_a_saved_model_decodes_pasted_values(visit, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("page", "menu", "option"), [("/states", "Model", "Three Poisson rates"), ("/trees", "Source", "Renewal process")]
+    ("page", "menu", "option"),
+    [("/states", "Model", "Three Poisson rates"), ("/trees", "True tree", "Renewal process")],
 )
 def test_a_shared_link_gives_the_same_numbers(visit, page, menu, option, tmp_path):
     lecturer = click(visit(page).choose(menu, option), "New sample").type_constant(0.43)
