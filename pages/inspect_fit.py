@@ -12,7 +12,7 @@ heading(
     "Which state was it, and when? How sure are the parameters? Does the model fit, and what comes next?",
     r"P(X_t \mid Y_{1:t}) \quad\text{or}\quad P(X_t \mid Y_{1:n})",
 )
-picked = pick_data(symbols=True)
+picked = pick_data("earthquakes", symbols=True, follow=True)
 subject = inspected_model(picked)
 window, column = views.view_controls(subject)
 decoding = views.decoding_view(subject, window, column, picked.states if subject.truth else None)

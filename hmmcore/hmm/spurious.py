@@ -15,7 +15,7 @@ WITHIN_SDS = 3.0
 def has_spurious_state(family: Family, theta: Floats, posteriors: Floats) -> bool:
     """Whether a state of few points sits inside a larger one, and is in some direction far narrower than it.
 
-    Any sample has such chance clusters, and their likelihood can outweigh a penalty. A cluster that stands apart is real.
+    Any sample has such chance clusters, and their likelihood can outweigh a penalty. One that stands apart is real.
     """
     if not isinstance(family, GaussianFamily) or family.rule != OWN:
         return False

@@ -40,24 +40,32 @@ class Picked:
         return None if self.truth is None else self.truth.simulate(len(self.data), self.seed).states
 
 
-def pick_data(default: str | None = None, *, symbols: bool = False) -> Picked:
+def pick_data(default: str, *, symbols: bool = False, follow: bool = False) -> Picked:
     """Draw the picker in the sidebar. Until a choice is made, a page opens on its own `default` preset or example.
 
-    A page with no default goes on with the last page's.
+    A page that `follow`s opens on whatever the last page showed, chosen or not.
     """
-    default = st.session_state["picker-default"] = default or st.session_state.get("picker-default", "earthquakes")
+    if follow:
+        choose(st.session_state.pop("picker-showed", {}))
     preset, example = recall("preset", one_of([*hc.HMM_PRESETS, SAVED])), recall("example", one_of(hc.EXAMPLES))
-    implied = "simulate" if preset or (default in hc.HMM_PRESETS and not example) else "example"
-    source = chosen("source", implied, one_of(SOURCES))
+    asked = recall("source", one_of(SOURCES))
+    source = asked or ("simulate" if preset or (default in hc.HMM_PRESETS and not example) else "example")
+    showed: dict[str, str | None] = {}
     with st.sidebar:
         look: dict[str, Any] = {"format_func": str.capitalize, "required": True, "width": "stretch"}
         st.segmented_control("Data", SOURCES, **look, **showing("source", source, {"family": None}))
         if source == "simulate":
-            simulation = _simulation(preset or (default if default in hc.HMM_PRESETS else "three-gaussians"))
+            showed["preset"] = name = preset or (default if default in hc.HMM_PRESETS else "three-gaussians")
+            simulation = _simulation(name)
         elif source == "example":
-            example = _example(example or default, symbols)
+            showed["example"] = example = _example(example or default, symbols)
         else:
+            showed = {} if symbols else {"holds": None}
             upload = _upload(symbols)
+    if asked and source != "upload":  # choosing a source is choosing what it opens on
+        choose({key: chosen(key, name, str) for key, name in showed.items()})
+    if not follow:
+        st.session_state["picker-showed"] = showed | {"source": source}
     if source == "example":
         return Picked(compute("Loading the example", hc.load_example, example))
     if source == "upload":

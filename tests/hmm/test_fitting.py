@@ -127,7 +127,7 @@ def test_fresh_data_and_held_out_blocks_both_punish_spare_states():
 def test_progress_rises_to_the_end_and_can_cancel():
     data, shares = hc.load_example("nile"), []
     hc.fit_orders(data, "gaussian", 3, progress=shares.append)
-    assert 0 <= min(shares) and max(shares) == shares[-1] == pytest.approx(1)
+    assert min(shares) >= 0 and max(shares) == shares[-1] == pytest.approx(1)
 
     def cancel(share):
         raise KeyboardInterrupt

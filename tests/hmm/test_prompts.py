@@ -15,7 +15,7 @@ def sample(prompt, **changes):
     model = preset.model
     if "stickiness" in settings:
         model = hc.HMM(with_stickiness(model.transition, settings["stickiness"]), model.emissions)
-    return model.simulate(settings.get("n", preset.n))
+    return model.simulate(settings.get("n", preset.n), settings.get("seed", 0))
 
 
 def selected(prompt, changes=None, **options):
@@ -38,7 +38,11 @@ def test_memory():
 
 
 def test_caution():
-    assert [selected(STATES["caution"], penalty=penalty)[0].n_states for penalty in ("bic", "mdl")] == [3, 2]
+    def orders(changes):
+        return [selected(STATES["caution"], changes, max_states=4, penalty=p)[0].n_states for p in ("bic", "mdl")]
+
+    assert orders({}) == [3, 2]
+    assert [orders({"seed": seed}) for seed in (0, 2, 3, 4, 5)].count([3, 2]) >= 3
 
 
 def test_hindsight():

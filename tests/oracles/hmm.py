@@ -8,7 +8,7 @@ from scipy import integrate, stats
 
 
 def path_probabilities(initial, transition, densities):
-    """{path: P(path, observations)}, where densities[t][k] is that of observation t in state k, or 1 if it is missing."""
+    """{path: P(path, observations)}, where densities[t][k] is that of observation t in state k, or 1 if missing."""
     return {
         path: initial[path[0]]
         * math.prod(transition[a][b] for a, b in pairwise(path))
