@@ -131,7 +131,7 @@ def _best_header(rows: list[Row], above: list[int], body: Sequence[Row], width: 
 
 def uncommented(row: Row) -> Row:
     """The names in a header that is written as a comment."""
-    if not row[0].startswith("#"):
+    if not row or not row[0].startswith("#"):
         return row
     first = row[0].lstrip("# ")
     return [first, *row[1:]] if first else row[1:]

@@ -19,6 +19,14 @@ _EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 """1,234 and 1.234 are each a thousand times more in one country than in another."""
 
 
+class StrayWord(DataError):
+    """A cell that is not a number, among numbers."""
+
+    def __init__(self, message: str, cell: str = "") -> None:
+        super().__init__(message)
+        self.cell = cell
+
+
 def column_numbers(
     table: Table, name: str, decimal: str | None = None, missing: Collection[str] = (), remarks: Remarks | None = None
 ) -> Floats:
@@ -45,11 +53,12 @@ def to_numbers(
     if not valid.all():
         strays = np.flatnonzero(~valid)
         more = f" Nor are {len(strays) - 1:,} later cells." if len(strays) > 2 else ""
-        raise DataError(
-            f"{place(int(strays[0]))} holds {shown(cells[strays[0]].as_py())}, which is not a number"
-            f"{' with a decimal comma' if mark == ',' else ''}.{more} "
-            "Correct it, or list it as a missing-value code."
-        )
+        cell, advice = cells[strays[0]].as_py(), "Correct it, or list it as a missing-value code."
+        kind = "a number with a decimal comma" if mark == "," else "a number"
+        problem = f"{place(int(strays[0]))} holds {shown(cell)}, which is not {kind}.{more}"
+        if len(strays) > max(len(cells) / 2, 1) and not pc.any(pc.match_substring_regex(text, r"^\d")).as_py():
+            raise DataError(f"{problem} If the file holds labels or text, read it as symbols.")
+        raise StrayWord(f"{problem} {advice}", cell.strip())
     for grouping in " '" + ("," if mark == "." else "."):
         text = pc.replace_substring(text, grouping, "")
     if mark == ",":

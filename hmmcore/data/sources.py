@@ -46,6 +46,8 @@ class Source:
         if encoding or not content.isascii():
             decoded = UnicodeDammit(content, [encoding] if encoding else [], user_encodings=["utf-8", "cp1252"])
             content = (decoded.unicode_markup or "").removeprefix("\ufeff").encode()
+            if decoded.contains_replacement_characters:
+                remarks.warnings.append("Some characters could not be read, and became “�”. Set the encoding.")
             if not (decoded.original_encoding or "utf").startswith("utf"):
                 remarks.notes.append(f"The text was read in the {decoded.original_encoding} encoding.")
         if not content or content.isspace():

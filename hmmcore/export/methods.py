@@ -71,10 +71,11 @@ def _about_fit(selection: Selection) -> str:
                 f"algorithm from several starts (seed {settings['seed']})."
             )
         case "fit_densities":
+            method = DENSITY_METHODS.get(settings["method"], "nonparametrically")
             return (
-                f"The emission densities of a hidden Markov model with {states or settings['n_states']} states were "
-                f"estimated {DENSITY_METHODS[settings['method']]}, in {settings['basis']} bases of size "
-                f"{_span(table['size'].min(), table['size'].max())} (seed {settings['seed']})."
+                f"The emission densities of a hidden Markov model with {states} states were estimated {method}, as sums "
+                f"of M = {_span(table['size'].min(), table['size'].max())} {settings['basis'] or 'basis'} functions "
+                f"(seed {settings['seed']})."
             )
         case "fit_context_trees":
             depth = settings["max_depth"]

@@ -34,7 +34,10 @@ def state_table(model: HMM, data: Any) -> pd.DataFrame:
 
 
 def density_table(model: HMM, data: Any) -> pd.DataFrame:
-    """Each state's density over the range of the data, or its probability of each count or symbol."""
+    """Each state's density over the range of the data, or its probability of each count or symbol.
+
+    Where a nonparametric model has atoms, they come first, and the column `measure` tells them from densities.
+    """
     dataset = model.emissions.accept(data)
     if isinstance(dataset, Symbols):
         points: Any = list(dataset.alphabet)
@@ -47,8 +50,12 @@ def density_table(model: HMM, data: Any) -> pd.DataFrame:
         # Quantiles put points where the data are, which an even grid fails to do under a heavy tail.
         values, shares = dataset.values[dataset.observed], np.linspace(0, 1, GRID_POINTS)
         points = np.unique([np.linspace(values.min(), values.max(), GRID_POINTS), np.quantile(values, shares)])
-    densities = [(f"state_{state + 1}", density) for state, density in enumerate(model.density(points))]
-    return _frame([(next(iter(dataset.columns), "value"), points), *densities])
+    heights, measures = model.density(points), []
+    if len(atoms := getattr(model.emissions, "atoms", ())):
+        measures = [("measure", ["probability"] * len(atoms) + ["density"] * len(points))]
+        points, heights = np.append(atoms, points), np.hstack([model.emissions.atom_probabilities, heights])
+    by_state = [(f"state_{state + 1}", height) for state, height in enumerate(heights)]
+    return _frame([(next(iter(dataset.columns), "value"), points), *measures, *by_state])
 
 
 def to_csv(table: pd.DataFrame) -> bytes:

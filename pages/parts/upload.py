@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from hmmcore import DataError, Series, Symbols, load_model, read_symbols, read_table
+from hmmcore.data.numerals import StrayWord
 from hmmcore.data.sources import Source, counted
 from hmmcore.limits import MAX_FILE_BYTES, MAX_NUMBERS, MAX_SYMBOLS
 from hmmcore.plots.datasets import preview_figure
@@ -14,7 +15,7 @@ from pages.parts import upload_options as options
 from pages.parts.boards import Panel
 from pages.parts.dial import charts
 from pages.parts.layout import literal, warn
-from pages.parts.upload_state import Slot, Upload, read_numbers
+from pages.parts.upload_state import Slot, SuspectCode, Upload, read_numbers
 
 TABLES = "CSV, TSV, aligned text, Excel or Parquet"
 
@@ -112,13 +113,16 @@ def _read(slot: Slot, reader: Callable[..., Any], **more: Any) -> Any:
 
 
 def _explain(upload: Upload) -> None:
-    if not upload.questions:
-        st.error(literal(f"{upload.title}: {upload.error}"), icon=":material/error:")
-    for code, count in list(upload.questions.items())[:1]:
-        st.warning(f"**{code:g}** occurs {counted(count, 'time')}, far from the other values. Does it mean “missing”?")
+    error, key = upload.error, upload.key
+    if isinstance(error, SuspectCode):
+        st.warning(str(error))
         with st.container(horizontal=True):
-            for label, missing in ("Yes, missing", True), ("No, a value", False):
-                st.button(label, key=f"{upload.key}:{label}", on_click=upload.answer, args=(code, missing))
+            st.button("Yes, missing", key=f"{key}:yes", on_click=upload.mark_missing, args=(f"{error.code:g}",))
+            st.button("No, a value", key=f"{key}:no", on_click=upload.mark_real, args=(error.code,))
+        return
+    st.error(literal(f"{upload.title}: {error}"), icon=":material/error:")
+    if isinstance(error, StrayWord):
+        st.button("Count it as missing", key=f"{key}:stray", on_click=upload.mark_missing, args=(error.cell,))
 
 
 def _describe(data: Series | Symbols | None, key: str) -> None:

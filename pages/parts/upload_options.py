@@ -15,7 +15,7 @@ from hmmcore.data.symbols import SYMBOL_LAYOUTS
 from hmmcore.data.transforms import TRANSFORMS
 from hmmcore.data.workbooks import sheet_names
 from pages.parts.jobs import compute
-from pages.parts.upload_state import Upload
+from pages.parts.upload_state import SuspectCode, Upload
 
 AUTOMATIC = {None: "Automatic"}
 ENCODINGS = {
@@ -78,7 +78,7 @@ def table_options(upload: Upload) -> None:
 
 def _reading_options(upload: Upload) -> Any:
     """It opens on a failure, and stays open while the user mends it."""
-    upload.has_failed |= bool(upload.error) and not upload.questions
+    upload.has_failed |= upload.error is not None and not isinstance(upload.error, SuspectCode)
     return st.expander("How the file is read", expanded=upload.has_failed)
 
 

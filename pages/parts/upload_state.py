@@ -6,16 +6,18 @@ from typing import Any
 
 from hmmcore import DataError, Series, read_series, transformed
 from hmmcore.data.checks import suspect_codes
-from hmmcore.data.sources import Source
+from hmmcore.data.sources import Source, counted
 from pages.parts.jobs import compute
 
 
-class OpenQuestions(DataError):
-    """Values that may be codes for "missing", with their counts. No fit runs until the user has said."""
+class SuspectCode(DataError):
+    """A value that may be a code for "missing". No fit runs until the user has said."""
 
-    def __init__(self, codes: dict[float, int]) -> None:
-        super().__init__("Some values look like codes for a missing value.")
-        self.codes = codes
+    def __init__(self, code: float, count: int) -> None:
+        super().__init__(
+            f"{code:g} occurs {counted(count, 'time')}, far from the other values. Does it mean “missing”?"
+        )
+        self.code = code
 
 
 @dataclass
@@ -28,9 +30,8 @@ class Upload:
     tried: dict[str, Any] | None = None
     result: Any = None
     """From the last options that worked."""
-    error: str = ""
+    error: DataError | None = None
     has_failed: bool = False
-    questions: dict[float, int] = field(default_factory=dict)
     outlines: dict[Any, Any] = field(default_factory=dict)
 
     @property
@@ -40,11 +41,11 @@ class Upload:
     def set(self, **options: Any) -> None:
         self.options = {name: value for name, value in (self.options | options).items() if value is not None}
 
-    def answer(self, code: float, is_missing: bool) -> None:
-        if is_missing:
-            self.set(missing=[*self.options.get("missing", ()), f"{code:g}"])
-        else:
-            self.set(real=[*self.options.get("real", ()), code])
+    def mark_missing(self, code: str) -> None:
+        self.set(missing=[*self.options.get("missing", ()), code])
+
+    def mark_real(self, code: float) -> None:
+        self.set(real=[*self.options.get("real", ()), code])
 
 
 @dataclass
@@ -67,9 +68,9 @@ class Slot:
         if upload.tried != (options := upload.options | more):
             try:
                 upload.result = compute("Reading the file", reader, upload.source, **options)
-                upload.error, upload.questions = "", {}
+                upload.error = None
             except DataError as error:
-                upload.error, upload.questions = str(error), getattr(error, "codes", {})
+                upload.error = error.with_traceback(None)  # Its frames would keep the whole table alive.
             upload.tried = options
         if not upload.error:
             self.good = replace(upload)
@@ -86,6 +87,7 @@ def read_numbers(
     if not several and isinstance(options.get("column"), list):
         options["column"] = options["column"][0]
     series = read_series(source, missing=options.pop("missing", []), **options)
-    if codes := {code: count for code, count in suspect_codes(series).items() if code not in real}:
-        raise OpenQuestions(codes)
+    for code, count in suspect_codes(series).items():
+        if code not in real:
+            raise SuspectCode(code, count)
     return series if transform is None else transformed(series, transform)

@@ -95,10 +95,7 @@ def test_a_failed_upload_loses_nothing_and_can_be_mended(visit, well, tmp_path):
     click(visitor, "Inspect this fit", "link")
     assert "n = 298 · 2 missing" in sidebar(visitor).inner_text()
     upload(visitor, tmp_path / "typo.csv", "Row 29")
-    codes = sidebar(visitor).get_by_test_id("stMultiSelect").filter(has_text="Codes for a missing").locator("input")
-    codes.click()
-    codes.press_sequentially("12..5")
-    visitor.page.get_by_role("option", name="12..5").click()
+    click(visitor, "Count it as missing")
     sidebar(visitor).get_by_text("n = 28 · 1 missing").wait_for()
 
 
