@@ -66,13 +66,13 @@ def description_figure(path: TreePath, rivals: RivalCodes, constant: float | Non
         dots([0] * 4, np.arange(4) - 0.42, text=names, textposition="middle right", **above),
         dots([end] * len(places), places - 0.42, text=labels, textposition="middle left", **above, **showing(3)),
     ]
-    still: dict[str, Any] = {"fixedrange": True, "showgrid": False}
+    still: dict[str, Any] = {"fixedrange": True, "showgrid": False, "automargin": False}
     return figure(
         traces,
-        axis("bits", [0, end], nticks=4, **still),
+        axis(limits=[0, end], visible=False, **still),  # each bar has its number, and ticks slow a redraw
         axis(limits=[3.35, -0.7], visible=False, **still),
         barmode="stack",
-        margin={"l": 6},
+        margin={"l": 6, "b": 8},
     )
 
 

@@ -49,7 +49,7 @@ def tree_board(
         Panel("Criterion", zoomed_criterion_figure(path), 3 if score else 6, HEIGHT, help=CRITERION_HELP),
         *score,
         staircase_panel(path, "leaves", 3, HEIGHT),
-        Panel("Description length", description_figure(path, rivals), 3, HEIGHT, help=LENGTH_HELP),
+        Panel("Description length, bits", description_figure(path, rivals), 3, HEIGHT, help=LENGTH_HELP),
     ]
     depths = path.table["depth"].tolist()
     verdicts = None if truth is None else path.verdicts(truth).tolist()

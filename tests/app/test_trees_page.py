@@ -48,7 +48,7 @@ def test_the_trie_follows_the_drag_and_explains_itself(visit):
     assert "Split: this split" in story
     assert "model bits" in story
 
-    titles = "Selected tree", "Criterion", "Description length"
+    titles = "Selected tree", "Criterion", "Description length, bits"
     traces = [visitor.page.locator(f'.dial-chart[aria-label="{title}"] .trace').first for title in titles]
     before = [trace.inner_html() for trace in traces]
     visitor.drag(0.0, release=False)
