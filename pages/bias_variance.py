@@ -33,7 +33,8 @@ def choose_basis() -> str:
 
 def fit_and_draw(make_board: Callable[..., Board], **options: Any) -> tuple[hc.RegressionPath, Board]:
     path = compute("Fitting", hc.fit_regressions, given.data, sigma=given.sigma, **options)
-    warn(path.notes)
+    with models:
+        warn(path.notes)
     repetition = given.truth and compute("Repeating", Repetition, path, given.truth, seed=given.seed)
     return path, compute("Drawing", make_board, path, repetition, given.names)
 

@@ -46,8 +46,8 @@ class Curve:
 
 
 def require_sigma(sigma: float) -> None:
-    if not 1e-150 < sigma < 1e150:
-        raise DataError(f"sigma must be a positive number, from 1e-150 to 1e150, not {sigma}.")
+    if not 1e-70 < sigma < 1e70:
+        raise DataError(f"sigma must be a positive number, from 1e-70 to 1e70, not {sigma}.")
 
 
 def _bump(x: Floats) -> Floats:

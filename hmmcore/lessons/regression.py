@@ -170,8 +170,8 @@ def _complete_pairs(x: Any, y: Any) -> tuple[Floats, Floats, list[str]]:
     complete = pairs[~np.isnan(pairs).any(axis=1)]
     if len(complete) < 3:
         raise DataError(f"Regression needs at least 3 rows with both x and y, and there are {len(complete)}.")
-    if np.abs(complete).max() > 1e150:
-        raise DataError("Values above 1e150 in size cannot be squared. Rescale the data.")
+    if not all(size == 0 or 1e-50 <= size <= 1e50 for size in np.abs(complete).max(axis=0)):
+        raise DataError("The largest x and the largest y must be from 1e-50 to 1e50 in size. Rescale the data.")
     points, values = np.ascontiguousarray(complete[np.argsort(complete[:, 0], kind="stable")].T)
     if points[0] == points[-1]:
         raise DataError(f"Every x is {points[0]:g}, so there is no curve to fit.")
@@ -181,7 +181,7 @@ def _complete_pairs(x: Any, y: Any) -> tuple[Floats, Floats, list[str]]:
 
 def _checked_dimensions(dimensions: Iterable[int] | None, x: Floats) -> Ints:
     if dimensions is None:
-        distinct = 1 + np.count_nonzero(np.diff(x))
+        distinct = 1 + int(np.count_nonzero(np.diff(x)))
         largest = min(USUAL_DIMENSION, max(len(x) // 2, 2), distinct, MAX_POINTS_TIMES_DIMENSION // len(x))
         return np.arange(1, largest + 1)
     listed = list(islice(dimensions, MAX_DIMENSION + 1)) if isinstance(dimensions, Iterable) else []

@@ -55,7 +55,7 @@ class Nested(Subspaces):
 
     def __init__(self, x: Floats, basis: str, dimensions: Ints, progress: Progress | None = None) -> None:
         self.x, self._periodic = x, basis == "fourier"
-        distinct = 1 + np.count_nonzero(np.diff(x))
+        distinct = 1 + int(np.count_nonzero(np.diff(x)))
         # One step longer than the data, so that the first and last points are not the same angle.
         self._period = (x[-1] - x[0]) * distinct / (distinct - 1)
         size, factors, report = min(int(dimensions[-1]), distinct), self._factors(x), stage(progress)

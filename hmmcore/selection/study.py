@@ -232,7 +232,7 @@ def _replicate(
 
 def _scores(group: list[Replication], constants: Floats) -> pd.DataFrame:
     """Score the choices in each column of `constants`, which has a row for each replication."""
-    risks, dimensions, verdicts = np.moveaxis([each.at(row) for each, row in zip(group, constants)], -1, 0)
+    risks, dimensions, verdicts = np.array([each.at(row) for each, row in zip(group, constants)]).transpose(2, 0, 1)
     oracle = np.array([[each.oracle_risk] for each in group])
     with np.errstate(divide="ignore", invalid="ignore"):
         singles = np.where(risks == oracle, 1.0, risks / oracle)

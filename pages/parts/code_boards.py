@@ -68,7 +68,7 @@ def universal_board(letters: int) -> Board:
     curves = [binary_redundancies(n, p) | {"minimax": np.full(len(p), hc.minimax_redundancy(n))} for n in LENGTHS]
     worst = {name: [each[name].max() for each in curves] for name in curves[0]}
     half_log = np.log2(LENGTHS) / 2
-    regrets = {
+    regrets: dict[str, Any] = {
         "KT": [kt_worst_regret(n, letters) for n in LENGTHS],
         "NML": [hc.nml_complexity(n, letters) for n in LENGTHS],
         f"(k/2)·log₂ n, k = {letters - 1}": (letters - 1) * half_log,

@@ -1,10 +1,12 @@
 """The charts of /bias-variance. `repetition` is None on the user's own data, whose truth is unknown."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from hmmcore import RegressionPath
+from hmmcore.arrays import Floats
 from hmmcore.lessons.regression import PENALTIES
 from hmmcore.lessons.repetition import Repetition
 from hmmcore.plots.regression import coefficient_figure, estimate_figure, fit_figures, ratio_figure, risk_figure
@@ -21,8 +23,9 @@ def penalty_board(path: RegressionPath, repetition: Repetition | None, names: Na
     fit = Panel("The selected fit", fit_figures(path, repetition, 6, names), 8, HEIGHT)
     criterion, staircase = criterion_panel(path, height=HEIGHT), staircase_panel(path, height=HEIGHT)
     if repetition is None:
-        held_out = _held_out_panel(path, stage(progress, 0, 0.5))
-        return dial_board(path, [fit, criterion, held_out, staircase], progress=stage(progress, 0.5, 1))
+        scores = path.held_out(stage(progress, 0, 0.5))
+        panels = [fit, criterion, _held_out_panel(path, scores), staircase]
+        return dial_board(path, panels, remark=partial(_held_out_remark, scores), progress=stage(progress, 0.5, 1))
     constants, shape = np.geomspace(*constant_range(path), RATIO_POINTS), path.table["shape"].to_numpy()
     risk = repetition.selected_risk(constants, shape)
     ratios = {
@@ -56,7 +59,8 @@ def dimension_board(path: RegressionPath, repetition: Repetition | None, names: 
     offered = (dimensions <= 30) | (dimensions % 5 == 0) | np.isin(dimensions, path.spaces.dimensions[[best, -1]])
     rows, draw = first_rows[offered], fit_figures(path, repetition, 12, names)
     if repetition is None:
-        errors = replace(_held_out_panel(path, stage(progress, 0, 0.5)), width=5)
+        scores = path.held_out(stage(progress, 0, 0.5))
+        errors = replace(_held_out_panel(path, scores), width=5)
     else:
         how = f"The curves are exact. The dots are mean errors over {len(repetition.samples)} samples."
         errors = Panel("Risk = bias² + variance", risk_figure(repetition), 5, cursor="model", help=how)
@@ -64,7 +68,7 @@ def dimension_board(path: RegressionPath, repetition: Repetition | None, names: 
     def remark(step: int) -> str:
         row = rows[step]
         if repetition is None:
-            return f"Residual sum of squares {path.table['contrast'].iloc[row]:.5g}."
+            return f"Residual sum of squares {path.table['contrast'].iloc[row]:.5g}. {_held_out_remark(scores, row)}"
         return (
             f"Bias² {repetition.bias[row]:.2f} + variance {repetition.variance[row]:.2f}"
             f" = risk {repetition.risk[row]:.2f}. Monte Carlo finds {repetition.errors[:, row].mean():.2f}."
@@ -106,7 +110,16 @@ def subset_board(path: RegressionPath, repetition: Repetition | None, names: Nam
     return dial_board(path, panels, risks=errors, remark=remark, progress=progress)
 
 
-def _held_out_panel(path: RegressionPath, progress: Progress) -> Panel:
+def _held_out_panel(path: RegressionPath, scores: Floats) -> Panel:
     how = "The mean squared error on each point, predicted from all the others."
-    figure = held_out_figure(path, path.held_out(progress))
+    figure, least = held_out_figure(path, scores), np.nanmin(scores)
+    # High degrees can miss a left-out point by orders of magnitude, so the scale comes from the constant fit.
+    top = max(1.1 * (scores[0] - least), 0.3 * least) or 1.0
+    figure["layout"]["yaxis"]["range"] = [-0.06 * top, top]
     return Panel("Leave-one-out error", figure, 8, HEIGHT, cursor="model", help=how)
+
+
+def _held_out_remark(scores: Floats, row: int) -> str:
+    if not scores[row] <= 10 * scores[0]:
+        return "This fit cannot be trusted between the points: it fails on those left out."
+    return f"Leave-one-out error {scores[row]:.4g}; the least is {np.nanmin(scores):.4g}."

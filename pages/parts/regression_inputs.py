@@ -1,6 +1,6 @@
 """The controls that give a regression its data: a simulated curve, or the user's own x and y."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -40,9 +40,11 @@ def regression_input() -> RegressionInput:
             return _columns_of(table)
     except hc.DataError as error:
         st.error(literal(error), icon=":material/error:")
-    nile = hc.load_example("nile")
-    st.caption(f"Until you give a table with columns for x and y, this is the flow of the Nile. {nile.credit}")
-    return RegressionInput(as_series(np.column_stack([nile.times, nile.values])), None, ("year", "flow"))
+    geyser = hc.load_example("geyser")
+    st.caption(f"Until you give a table with columns for x and y, these are Old Faithful's eruptions. {geyser.credit}")
+    waits, durations = geyser.values.T
+    pairs = as_series(np.column_stack([durations[:-1], waits[1:]]))
+    return RegressionInput(pairs, None, ("duration (minutes)", "wait that follows (minutes)"))
 
 
 def choose_curve(prefix: str, default: str) -> hc.Curve:
@@ -63,10 +65,10 @@ def _columns_of(table: pd.DataFrame) -> RegressionInput:
     numeric = [str(name) for name in table.select_dtypes("number")]
     if not numeric:
         raise hc.DataError("This table has no column of numbers.")
-    kept = {"persist_state": "session"}
+    kept: dict[str, Any] = {"persist_state": "session"}
     x = st.selectbox("x", [*usable, ROW_NUMBER], int(usable[0] == numeric[-1]), key=f"bv_x:{usable}", **kept)
     y = st.selectbox("y", numeric, len(numeric) - 1, key=f"bv_y:{usable}", **kept)
-    sigma = st.number_input("Noise σ", value=None, format="%g", placeholder="estimate it", key="bv_known", **kept)
+    sigma = st.number_input("Noise σ", value=None, format="%g", placeholder="estimate it", key=f"bv_sigma:{y}", **kept)
     return RegressionInput(compute("Reading", _pairs, table, x, y), sigma, (x, y))
 
 

@@ -147,6 +147,7 @@ def test_monte_carlo_confirms_the_decomposition_and_that_aic_is_unbiased(basis):
         ({"y": [1, 2, np.inf, 4]}, "row 3"),
         ({"y": [1, 2, None, None]}, "at least 3"),
         ({"y": [1, 2, 3, 1e200]}, "Rescale"),
+        ({"y": [0, 1e-200, 3e-200, 0]}, "Rescale"),
         ({"x": [7, 7, 7, 7]}, "Every x is 7"),
         ({"basis": "wavelet"}, "basis"),
         ({"basis": "piecewise", "subsets": True}, "basis"),
