@@ -27,7 +27,8 @@ def data_notes(data: Series | Symbols) -> list[str]:
     if isinstance(data, Symbols) or data.values.ndim > 1:
         return []
     steps = np.flatnonzero(data.observed)
-    x, notes = data.values[steps], []
+    x = data.values[steps]
+    notes: list[str] = []
     if len(x) < 20:
         return notes
     low, middle, high = np.quantile(x, [0.02, 0.5, 0.98])

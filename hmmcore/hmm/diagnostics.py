@@ -98,7 +98,7 @@ def _survival(runs: pd.DataFrame, longest: int) -> tuple[Ints, Floats]:
     ended = np.bincount(lengths[~cut], minlength=len(reaching))
     going_on = np.append(reaching[1:], 0)
     chances = np.where(ended > 0, going_on / np.maximum(going_on + ended, 1), 1.0)
-    return reaching[1 : longest + 1], np.cumprod(chances)[:longest]
+    return reaching[1 : longest + 1], np.cumprod(chances, dtype=float)[:longest]
 
 
 def forecast(model: HMM, data: Any, steps: int = 20, coverage: float = 0.95) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from hmmcore.arrays import Floats, Ints
 from hmmcore.data.datasets import Series, Symbols
 from hmmcore.hmm.emissions import Emissions
 
-PER_STATE = ("means", "sds", "covariances", "rates", "probabilities", "atom_probabilities")
+PER_STATE = ("means", "sds", "covariances", "rates", "probabilities", "atom_probabilities", "sizes")
 SHARED = ("alphabet", "atoms")
 
 
@@ -23,7 +23,8 @@ class Reordered(Emissions, family="reordered"):
         self.original, self.order = original, order
         self.n_states, self.n_columns, self.discrete = len(order), original.n_columns, original.discrete
         for name in filter(lambda name: hasattr(original, name), PER_STATE + SHARED):
-            setattr(self, name, getattr(original, name)[order] if name in PER_STATE else getattr(original, name))
+            value = getattr(original, name)
+            setattr(self, name, np.asarray(value)[order] if name in PER_STATE else value)
 
     def accept(self, data: Any) -> Series | Symbols:
         return self.original.accept(data)

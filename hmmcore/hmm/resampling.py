@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -93,7 +94,7 @@ def _parameters(model: HMM) -> dict[str, Any]:
         for i in range(d):
             of_column = f" of column {i + 1}" * (d > 1)
             named |= {f"mean{of_column}": means[:, i], f"sd{of_column}": sds[:, i]}
-        for i, j in zip(*np.triu_indices(d if hasattr(emissions, "covariances") else 0, 1)):
+        for i, j in combinations(range(d if hasattr(emissions, "covariances") else 0), 2):
             named[f"correlation of {i + 1} and {j + 1}"] = emissions.covariances[:, i, j] / (sds[:, i] * sds[:, j])
     for index, atom in enumerate(getattr(emissions, "atoms", ())):
         named[f"P(exactly {atom:.10g})"] = emissions.atom_probabilities[:, index]

@@ -1,5 +1,6 @@
 """The search for the highest likelihood: many starts race, and the slow ones drop out early."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -21,6 +22,8 @@ TOLERANCE = 1e-8
 RACE_LENGTH = 60_000
 """Longer data race on blocks of this total length, and only the finalists see them all."""
 CELLS_PER_CALL = 20_000_000
+CELLS_AT_ONCE = 8_000_000
+"""Steps × states in the workspaces of the runs in progress, so that more threads do not mean more memory."""
 SAME_OPTIMUM = 0.05
 PLAINLY_DIFFERENT = 5.0
 FINALISTS = 3
@@ -134,18 +137,17 @@ def best_fit(
 def race(family: Family, runs: list[Run], max_steps: int, tolerance: float, progress: Progress | None) -> list[Run]:
     """Successive halving: each round doubles the steps and halves the field. Return all the runs, best first."""
     field, steps, rounds = len(runs), 6, len(runs).bit_length() + 1
+    room = threading.Semaphore(max(2, CELLS_AT_ONCE // (len(family.problem.codes) * runs[0].theta.shape[1])))
+
+    def advance(run: Run, note: Progress) -> None:
+        with room:
+            run.advance(family, min(max_steps if field == 1 else steps, max_steps - run.steps), tolerance, note)
+
     for lap in range(10 * len(runs) + 10):
         climbing = [run for run in _without_repeats(runs)[:field] if run.status == CLIMBING and run.steps < max_steps]
         if not climbing and field == 1:
             break
-        allowed = max_steps if field == 1 else steps
-        parallel_map(
-            lambda run, note, allowed=allowed: run.advance(
-                family, min(allowed, max_steps - run.steps), tolerance, note
-            ),  # type: ignore[misc]
-            climbing,
-            stage(progress, min(lap / rounds, 1), min((lap + 1) / rounds, 1)),
-        )
+        parallel_map(advance, climbing, stage(progress, min(lap / rounds, 1), min((lap + 1) / rounds, 1)))
         runs = sorted(runs, key=lambda run: -run.score)
         field, steps = (field + 1) // 2 if field > 2 else 1, min(2 * steps, 96)
     return runs

@@ -98,7 +98,7 @@ class _Curves(EmissionPlot):
             ] + [line([np.nan], [np.nan], "truth", GREY, dash="dash")]
 
     def grid(self, model: HMM) -> Floats:
-        points = np.linspace(*self.limits, CURVE_POINTS)
+        points = np.linspace(self.limits[0], self.limits[1], CURVE_POINTS)
         if model.emissions.discrete:
             return np.unique(points.round().clip(np.ceil(self.limits[0]), np.floor(self.limits[1])))
         if model.emissions.family == "gaussian":  # a narrow state could slip between the points
@@ -124,7 +124,7 @@ class _Curves(EmissionPlot):
             densities = [self.scaled(model, other.density(grid)) for other in resamples]
             lows, highs = np.quantile(densities, [0.025, 0.975], axis=0)
             traces += [band(grid, low, high, colour=tint) for low, high, tint in zip(lows, highs, tints)]
-        style = {"mode": "lines+markers"} if model.emissions.discrete and len(grid) <= 25 else {}
+        style: dict[str, Any] = {"mode": "lines+markers"} if model.emissions.discrete and len(grid) <= 25 else {}
         for state, (curve, tint) in enumerate(zip(curves, tints)):
             traces.append(
                 line(grid, curve, colour=tint, hovertemplate=_hover(state, "%{y:.3~g} at %{x:.4~g}"), **style)
@@ -181,7 +181,7 @@ class _Contours(EmissionPlot):
         points = probe_points(self.data)[:600]
         ranges = np.array([shown_range(column) for column in self.data.values[self.data.observed].T[:2]])
         self.limits = ranges + np.ptp(ranges, axis=1, keepdims=True) * [-0.06, 0.06]
-        self.sides = [np.linspace(*limits, MESH_POINTS) for limits in self.limits]
+        self.sides = [np.linspace(low, high, MESH_POINTS) for low, high in self.limits]
         self.backdrop = [dots(points[:, 0], points[:, 1], "data", FAINT, size=4, hoverinfo="skip")]
         if self.truth is not None:
             self.backdrop += self.outlines(self.truth, None, "dash")
@@ -191,7 +191,9 @@ class _Contours(EmissionPlot):
         tints, width = shades(model, colours), 2.2 if dash == "solid" else 1.4
         if hasattr(model.emissions, "covariances"):
             rings = map(_ellipses, model.emissions.means[:, :2], model.emissions.covariances[:, :2, :2])
-            return [line(*ring, "", tint, dash=dash, width=width, hoverinfo="skip") for ring, tint in zip(rings, tints)]
+            return [
+                line(x, y, "", tint, dash=dash, width=width, hoverinfo="skip") for (x, y), tint in zip(rings, tints)
+            ]
         if model.emissions.n_columns > 2:
             return []
         mesh = np.stack(np.meshgrid(*self.sides), axis=-1).reshape(-1, 2)

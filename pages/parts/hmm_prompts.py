@@ -18,8 +18,8 @@ STATES = {
         {"preset": "three-gaussians", "stickiness": 0.33},
     ),
     "caution": Prompt(
-        "With 100 counts from three Poisson rates, BIC usually finds all three. The MDL penalty, whose guarantee is only"
-        " against too many states, settles for two.",
+        "With 100 counts from three Poisson rates, BIC usually finds all three. The MDL penalty, whose guarantee is"
+        " only against too many states, settles for two.",
         {"preset": "three-poissons", "n": 100, "seed": 1, "penalty": "mdl"},
     ),
 }
