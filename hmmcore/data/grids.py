@@ -40,7 +40,7 @@ def cells_of(rows: Iterable[Row]) -> pa.Table:
     """Rows of any length as columns. Batches keep few Python strings alive at once."""
     batches: list[pa.Table] = []
     rows, count, width = iter(rows), 0, 1
-    while batch := list(islice(rows, max(200_000 // width, 1) if batches else 10)):
+    while batch := list(islice(rows, max(200_000 // width, 200) if batches else 10)):
         count, width = count + len(batch), max(width, *map(len, batch))
         require_at_most(width, MAX_COLUMNS, "columns")
         require_at_most(count * width, MAX_CELLS, "cells")

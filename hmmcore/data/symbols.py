@@ -101,6 +101,9 @@ def _from_text(text: str, layout: str, remarks: Remarks) -> Symbols:
 
 
 def _from_fasta(text: str, remarks: Remarks) -> Symbols:
+    if len(text) > MAX_SYMBOLS:
+        bare = pc.replace_substring_regex(pa.array([text]), r"(?m)^[>;].*\n?", "")[0].as_py()
+        require_at_most(len(bare) - sum(map(bare.count, " \t\n")), MAX_SYMBOLS, "symbols")
     names: list[str] = []
     empty: list[str] = []
     sequences = []
@@ -145,6 +148,7 @@ def _from_table(
     layout = layout or ("columns" if column is not None else table_layout(table, symbols=True))
     if layout != "columns":
         steps = step_columns(table, layout, symbols=True)
+        require_at_most(sum(len(table) - table.cells[name].null_count for name in steps), MAX_SYMBOLS, "symbols")
         cells, arrangement = arrange_across(table, steps, group, time, day_first, join=layout == "flat")
         return layout, _from_cells(cells, **arrangement.context())
     name = roles.guess_symbols(table, named_columns(table, group, time)) if column is None else table.find(column)

@@ -119,10 +119,10 @@ def text_table(utf8: bytes, limit: int, header: int | None, separator: str | Non
     head = [next(dialects.split_rows([line], separator, gutters)) for line in lines]
     names, start = _names_and_start(head, header, remarks)
     width = max(len(names), len(head[start]))
-    if 2 * len(utf8) / size * len(lines) > min(limit, MAX_CELLS / width):  # Counting is slow, so estimate first.
-        n_lines = utf8.count(b"\n")
+    if 2 * len(utf8) / size * len(lines) > limit or len(utf8) > MAX_CELLS:  # Counting is slow, so estimate first.
+        n_lines = utf8.count(b"\n") or utf8.count(b"\r")
         require_at_most(n_lines - len(lines), limit, "rows")
-        require_at_most(n_lines * width, MAX_CELLS, "cells")
+        require_at_most(n_lines * max(width, len(head[-1])), MAX_CELLS, "cells")
     above = "".join(lines[:start])
     cells = regular_cells(utf8, above.count("\n"), separator, width)
     if cells is None:
@@ -190,6 +190,9 @@ def _finish(cells: pa.Table, names: Row, first_row: int, remarks: Remarks, separ
         )
     if empty := [names[j] for j in sorted(set(range(len(names))) - set(used)) if names[j]]:
         remarks.notes.append(f"No values in {listed(empty)}.")
+    # An empty column such as "week 3", between others, is a step that is missing from every row.
+    steps = [j for j, name in enumerate(names[: used[-1]]) if j > used[0] and name[-1:].isdigit()]
+    used = sorted({*used, *steps})
     unique: dict[str, None] = {}
     for j in used:
         name = " ".join(names[j].split()) if j < len(names) and names[j] else f"column {j + 1}"

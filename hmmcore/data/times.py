@@ -44,8 +44,7 @@ def parse_dates(cells: pa.ChunkedArray, day_first: bool | None, remarks: Remarks
         if kind.tz:
             remarks.notes.append("Times are given in UTC.")
         return dates
-    parts = pc.extract_regex(pc.utf8_lower(pc.utf8_trim_whitespace(cells)), _STAMP).combine_chunks()
-    date, clock, zone = (pc.struct_field(parts, name).fill_null("") for name in ("date", "clock", "zone"))
+    date, clock, zone = _split_stamps(cells)
     dates = _days(date, day_first, remarks) + parse_clocks(clock)
     codes, zones = _distinct(zone)
     if zones.str.contains(r"\d").any():
@@ -80,6 +79,19 @@ def dates_from_numbers(numbers: np.ndarray) -> np.ndarray | None:
 
 def is_monotone(times: np.ndarray) -> bool:
     return bool((times[1:] >= times[:-1]).all() or (times[1:] <= times[:-1]).all())
+
+
+def _split_stamps(cells: pa.ChunkedArray) -> list[pa.Array]:
+    """The date, the time of day and the zone of each cell."""
+    text = pc.utf8_lower(pc.utf8_trim_whitespace(cells)).fill_null("").combine_chunks()
+    # A regex over every cell is slow. Two words can be checked by their few distinct values instead.
+    words = pc.ascii_split_whitespace(text)
+    if pc.all(pc.equal(pc.list_value_length(words), 2)).as_py():
+        date, clock = pc.list_element(words, 0), pc.list_element(words, 1)
+        if pc.all(pc.match_substring_regex(clock.unique(), f"^{CLOCK}$")).as_py():
+            return [date, clock, pa.repeat("", len(text))]
+    parts = pc.extract_regex(text, _STAMP)
+    return [pc.struct_field(parts, name).fill_null("") for name in ("date", "clock", "zone")]
 
 
 def _distinct(cells: pa.Array | pa.ChunkedArray) -> tuple[np.ndarray, pd.Series]:

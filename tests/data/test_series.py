@@ -75,6 +75,7 @@ FORMS = {
     "dotted dates": table(";", "%d.%m.%Y", order=range(5, -1, -1)),
     "month names": table(dates='"%B %d, %Y"', order=range(5, -1, -1)),
     "compact dates": table(dates="%Y%m%d", order=range(5, -1, -1)),
+    "times of day": table(";", "%d/%m/%Y 08:30", order=range(5, -1, -1)),
     "zoned times": table(dates="%Y-%m-%dT08:30:00+02:00", order=range(5, -1, -1)),
     "pandas index": pd.DataFrame({"level": VALUES}).to_csv(),
     "R row names": '"level"\n' + "".join(f'"{i + 1}" {value}\n' for i, value in enumerate(VALUES)),

@@ -51,6 +51,10 @@ def test_one_row_per_subject(steps, as_workbook):
     assert list(symbols.ids) == ["ann", "bo", "cy"]
 
 
+def test_a_step_that_every_row_lacks_keeps_its_place():
+    assert sequences(read("id,w1,w2,w3,w4\na,x,,y,x\nb,y,,y,x\n")) == [["x", None, "y", "x"], ["y", None, "y", "x"]]
+
+
 def test_an_id_column_gives_several_sequences():
     symbols = read("subject,trial,choice\n1,2,b\n1,1,a\n2,1,b\n2,2,NA\n2,3,a\n")
     assert sequences(symbols) == [["a", "b"], ["b", None, "a"]]
