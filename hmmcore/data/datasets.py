@@ -76,7 +76,7 @@ class Series(Dataset):
     def observed(self) -> Bools:
         """A step with any column missing counts as missing."""
         missing = np.isnan(self.values)
-        return ~missing if missing.ndim == 1 else ~missing.any(axis=1)
+        return ~missing if missing.ndim == 1 else np.asarray(~missing.any(axis=1))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -130,6 +130,7 @@ def as_symbols(data: Any, alphabet: Iterable[Hashable] | None = None) -> Symbols
 
     The alphabet is the sorted labels of the data, unless one is given.
     """
+    context: dict[str, Any]
     if isinstance(data, Symbols):
         if alphabet is None:
             return data

@@ -72,10 +72,10 @@ def _about_fit(selection: Selection) -> str:
             )
         case "fit_densities":
             method = DENSITY_METHODS.get(settings["method"], "nonparametrically")
+            sums = f"M = {_span(table['size'].min(), table['size'].max())} {settings['basis'] or 'basis'} functions"
             return (
                 f"The emission densities of a hidden Markov model with {states} states were estimated {method}, as "
-                f"sums of M = {_span(table['size'].min(), table['size'].max())} {settings['basis'] or 'basis'} functions "
-                f"(seed {settings['seed']})."
+                f"sums of {sums} (seed {settings['seed']})."
             )
         case "fit_context_trees":
             depth = settings["max_depth"]
