@@ -138,7 +138,9 @@ class _Curves(EmissionPlot):
         layout = {}
         if len(atoms):
             traces += self.stems(model, atoms, tints)
-            layout["yaxis2"] = axis("probability ◆", [0, 1.08], overlaying="y", side="right", showgrid=False)
+            layout["yaxis2"] = axis(
+                "probability ◆", [0, 1.08], overlaying="y", side="right", showgrid=False, tickmode="linear", dtick=0.25
+            )
         return figure(traces, axis(title, self.limits), axis("share × " * self.weighted + unit, [0, top]), **layout)
 
     def stems(self, model: HMM, atoms: Floats, tints: list[str]) -> list[Trace]:

@@ -17,6 +17,7 @@ Colours = Sequence[int] | Ints | None
 """Each state's place in the palette. None stands for 0, 1, 2, …"""
 
 FAINTEST_MOVE = 0.002
+FAINTEST_IN_A_CROWD = 0.05
 
 
 def shades(model: HMM, colours: Colours) -> list[str]:
@@ -83,13 +84,16 @@ def diagram_figure(model: HMM, colours: Colours = None) -> Figure:
     centres = 1.25 * turns.real + 1j * (turns.imag - (turns.imag.max() + turns.imag.min()) / 2)
     radii = min(0.42, 1.7 / k) * (0.62 + 0.38 * np.sqrt(model.stationary / model.stationary.max()))
     circle = np.exp(2j * np.pi * np.linspace(0, 1, 33))
+    moves = q - np.diag(np.diag(q))
+    drawn = moves >= (FAINTEST_MOVE if k <= 4 else FAINTEST_IN_A_CROWD)
+    drawn[range(k), moves.argmax(axis=1)] = drawn[moves.argmax(axis=0), range(k)] = True  # a way out, and a way in
     traces, spots, texts, tints = [], [], [], []
     for state, shade in enumerate(shades(model, colours)):
         outline = [centres[state] + radii[state] * circle]
-        for other in np.flatnonzero((q[state] >= FAINTEST_MOVE) & (np.arange(k) != state)):
+        for other in np.flatnonzero(drawn[state] & (moves[state] > 1e-9)):
             arrow, beside = _arrow(centres[[state, other]], radii[[state, other]], q[state, other])
             outline += [np.array([complex(np.nan, np.nan)]), arrow]
-            if k <= 3 or (k <= 6 and q[state, other] >= 0.1):
+            if k <= 3 or (k <= 6 and q[state, other] >= (0.1 if k == 4 else 0.3)):
                 spots.append(beside)
                 tints.append(shade)
                 texts.append(_brief(q[state, other]))

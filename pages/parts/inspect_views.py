@@ -46,7 +46,7 @@ def view_controls(subject: Inspected) -> tuple[tuple[int, int], int]:
         spans = [span for span in SPANS if span < n] + [n]
         switching = model.stationary @ (1 - np.diag(model.transition))
         legible = [span for span in spans if span <= 500 or span * switching < 150]
-        span = chosen("span", n if n <= MOST_DOTS else legible[-1], one_of(spans))
+        span = chosen("span", n if n <= 2 * MOST_DOTS else legible[-1], one_of(spans))
         if len(spans) > 1:
             label = lambda span: "All" if span == n else f"{span:,}"
             st.select_slider("Steps shown", spans, format_func=label, **showing("span", span))

@@ -10,7 +10,7 @@ import hmmcore as hc
 from hmmcore.hmm.kernels.em import FREE, INDEPENDENT, STATIONARY
 from hmmcore.plots.emissions import emission_plot
 from hmmcore.plots.selection import error_figure, held_out_figure
-from hmmcore.plots.series import series_figure
+from hmmcore.plots.series import MOST_DOTS, ribbons_figure, series_figure
 from hmmcore.plots.states import colours_along, diagram_figure, matrix_figure
 from hmmcore.work import Progress, stage
 from pages.parts.boards import Board, Panel, criterion_panel, dial_board, staircase_panel
@@ -21,7 +21,8 @@ from pages.parts.settings import Fit
 
 HEIGHT = 238
 DIAGRAM_HELP = (
-    "In each disc, the chance of staying. Discs grow with a state's share, and arrows with their probability."
+    "In each disc, the chance of staying. Discs grow with a state's share, and arrows with their probability. "
+    "The rarest moves are not drawn."
 )
 CHAINS = {
     STATIONARY: "The first state is drawn from the stationary law, so the chain has K(K − 1) parameters",
@@ -111,9 +112,13 @@ def series_view(path: hc.OrderPath, row: int, truth: hc.HMM | None) -> None:
 
 def _series_panels(path: hc.OrderPath, row: int, truth: hc.HMM | None) -> list[Panel]:
     model, colours = path.model(row), colours_along(path, path.data, truth)[row]
-    series = series_figure(path.data, model.viterbi(path.data), colours)
+    data, states = path.data, model.viterbi(path.data)
+    if isinstance(data, hc.Symbols) and len(data) > MOST_DOTS:  # the range of many symbols says nothing
+        series = ribbons_figure(data, {"smoothed": model.smooth(data), "Viterbi": states}, colours)
+    else:
+        series = series_figure(data, states, colours)
     matrix = matrix_figure(model, colours, truth)
-    return [Panel("The likeliest path of states", series, 8, 280), Panel("Transition matrix", matrix, 4, 280)]
+    return [Panel("The states through time", series, 8, 280), Panel("Transition matrix", matrix, 4, 280)]
 
 
 def rivals_view(fit: Fit, path: hc.OrderPath) -> None:
