@@ -11,6 +11,8 @@ from benchmarks.cases import Case
 
 TRUTH = hc.HMM([[0.95, 0.05], [0.1, 0.9]], hc.Gaussian([10, 14], [1, 1.5]))
 ROWS = 100_000
+CSV_ROWS = 300_000
+"""Ten times this is near the limit on a file's size."""
 EUROPEAN = {"sep": ";", "decimal": ",", "date_format": "%d/%m/%Y %H:%M"}
 
 
@@ -61,14 +63,14 @@ def cases():
     csv = "pandas.read_csv", by_pandas(pd.read_csv)
     european = "pandas.read_csv, parsing dates", by_pandas(pd.read_csv, parse_dates=["date"], **EUROPEAN)
     excel = "pandas.read_excel, calamine", by_pandas(pd.read_excel, engine="calamine")
-    yield Case("read_series: dates and values", ROWS, as_csv(dated), hc.read_series, *csv)
-    yield Case("read_series: an ID column", ROWS, as_csv(animals), hc.read_series, *csv)
+    yield Case("read_series: dates and values", CSV_ROWS, as_csv(dated), hc.read_series, *csv)
+    yield Case("read_series: an ID column", CSV_ROWS, as_csv(animals), hc.read_series, *csv)
     yield Case("read_series: day first, decimal commas", ROWS, as_csv(dated, **EUROPEAN), hc.read_series, *european)
     yield Case("read_series: a workbook", 10_000, workbook, hc.read_series, *excel)
     yield Case("read_series: Parquet", ROWS, lambda n: dated(n).to_parquet(), hc.read_series)
-    yield Case("read_symbols: a column of words", ROWS, as_csv(weather), hc.read_symbols, *csv)
+    yield Case("read_symbols: a column of words", CSV_ROWS, as_csv(weather), hc.read_symbols, *csv)
     yield Case("read_symbols: FASTA", 1_000_000, fasta, hc.read_symbols)
-    yield Case("read_table", ROWS, as_csv(animals), hc.read_table, *csv)
+    yield Case("read_table", CSV_ROWS, as_csv(animals), hc.read_table, *csv)
     yield Case("load_example", 10, int, lambda _: hc.load_example("alice"))
     yield Case("as_series", ROWS, lambda n: levels(n).values.tolist(), hc.as_series)
     yield Case("as_symbols", ROWS, lambda n: weather(n)["sky"].tolist(), hc.as_symbols)

@@ -32,7 +32,7 @@ def transformed(data: Any, transform: str) -> Series:
         note += " The first step of a sequence has none, and counts as missing."
         if np.isnan(values).all():
             raise DataError("There are no two successive values to take a difference of.")
-    columns = tuple(f"{transform} of {name}" for name in series.columns)
+    columns = tuple(f"{transform.replace('square-', 'square ')} of {name}" for name in series.columns)
     origin = series.origin and Origin.of("transformed", series.origin, transform)
     result = replace(series, values=values, columns=columns, origin=origin, notes=(*series.notes, note))
     outdated = series_warnings(series)

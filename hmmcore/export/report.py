@@ -13,7 +13,7 @@ import pandas as pd
 from hmmcore.export.analysis import Analysis, Selection
 from hmmcore.export.methods import holding_range, methods_paragraph, source_of
 from hmmcore.export.script import to_script
-from hmmcore.hmm import HMM, parameter_table
+from hmmcore.hmm import HMM, check_fit, parameter_table
 from hmmcore.plots.datasets import preview_figure
 from hmmcore.plots.figures import Figure
 from hmmcore.plots.selection import criterion_figure, staircase_figure
@@ -56,7 +56,7 @@ def to_report(
     return _template().render(
         title=f"{selection.label if selection else 'A saved model'}: {data.name or 'your data'}",
         lead=_lead(selection) if selection else f"Log-likelihood {model.log_likelihood(data):,.2f} nats.",
-        warnings=[*data.warnings, *(selection.path.notes if selection else ())],
+        warnings=dict.fromkeys([*data.warnings, *(selection.path.notes if selection else ()), *_doubts(analysis)]),
         methods=methods_paragraph(analysis),
         charts=charts,
         figures=[chart.figure for chart in charts],
@@ -83,6 +83,15 @@ def _lead(selection: Selection) -> str:
     lead = f"At c = {selection.constant:.4g} the criterion selects {best}, as it does {holding_range(selection)}."
     rivals = table[table["eligible"] & ~table["selected"]].nsmallest(1, "gap")
     return lead + "".join(f" The runner-up is {row.label}, behind by {row.gap:.4g}." for row in rivals.itertuples())
+
+
+def _doubts(analysis: Analysis) -> list[str]:
+    """The checks that an HMM fails. A mixture claims no memory, so it is not held to any."""
+    if not isinstance(analysis.model, HMM):
+        return []
+    is_mixture = analysis.selection and analysis.selection.settings.get("dependence") == "independent"
+    waived = ("memory", "stays") if is_mixture else ()
+    return [doubt for name, doubt in check_fit(analysis.model, analysis.data).items() if name not in waived]
 
 
 def _candidates(selection: Selection) -> dict[str, Any]:

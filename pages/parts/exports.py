@@ -68,7 +68,9 @@ def _show_link(is_upload: bool) -> None:
         st.code(f"{address}?{query}" if query else address, language=None, wrap_lines=True)
     remarks = ["This link restores the page, its data, its settings and the constant."]
     if is_upload:
-        remarks = ["This link restores the settings and the constant. It holds none of your data: send the file too."]
+        remarks = ["This link restores the fit's settings, but nothing of your file. Send the file with the script."]
+    if "saved" in st.query_params.to_dict().values():
+        remarks.append("The saved model is not in it: send its JSON too.")
     if urlsplit(address).hostname in ("localhost", "127.0.0.1"):
         remarks.append("It opens wherever Penalty Lab runs at this address.")
     st.caption(" ".join(remarks))

@@ -48,7 +48,10 @@ class Fit:
     constant: float
     data: Any
     fit: Callable[..., SelectionPath[Any]]
-    """The method's function with the page's options bound: `fit(other_data)` repeats the analysis."""
+    """The method's function with the page's options bound: `fit(other_data)` repeats the analysis.
+
+    For the exported script it must be a `functools.partial` of a public function, with plain values by name.
+    """
     truth: Any = None
 
 

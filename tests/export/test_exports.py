@@ -1,5 +1,6 @@
 """Scripts give the result again, tables line up with the file, and a user's text stays text."""
 
+import html
 import io
 import json
 import re
@@ -122,6 +123,12 @@ def test_the_report_says_how_it_was_made_and_keeps_text_as_text(field_notes):
     assert "<b>" not in prose and report.count("</script>") == 2
     assert not re.search(r"\b(src|href)=", prose)
     assert len(json.loads(re.search(r"const figures = (.*);\n", rest)[1])) == 3
+
+
+def test_the_report_names_the_checks_that_fail():
+    analysis = hc.Analysis(hc.HMM([[1]], hc.Gaussian([2], [1.5])), hc.simulated(TRUTH, 500))
+    doubts, report = hc.check_fit(analysis.model, analysis.data), html.unescape(hc.to_report(analysis))
+    assert doubts and all(doubt in report for doubt in doubts.values())
 
 
 def test_a_chart_held_still_matches_one_drawn_at_that_constant():
