@@ -94,12 +94,12 @@ def criteria_view(path: hc.OrderPath, constant: float) -> None:
     shown = shown.assign(search=table["outcome"], **{"starts that agree": starts}).rename_axis("K")
     best = lambda gap: "font-weight: 700; background-color: rgba(0, 158, 115, 0.18)" * (gap == 0)
     st.table(
-        shown.style.format(precision=2, na_rep="–", thousands=" ").map(best, subset=shown.columns[2:-2]),
+        shown.style.format(precision=2, na_rep="–").map(best, subset=shown.columns[2:-2]),
         hide_index=False,
     )
     meanings = " ".join(f"**{name}**: {CRITERIA[name]}" for name in scores)
     st.caption(
-        f"Each criterion is shown as its gap to its best K, in nats; other tools' AIC and BIC are twice these. {meanings}"
+        f"Each criterion is given as the gap to its best, in nats; other tools' AIC and BIC are twice these. {meanings}"
     )
     st.caption(
         f"n = {path.n:,} observed values, and logs are natural. {CHAINS[path.family.chain]}. {path.mdl.guarantee}"
