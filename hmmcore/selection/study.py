@@ -50,7 +50,8 @@ class Replication:
     @classmethod
     def of(cls, path: SelectionPath[Any], truth: Truth, n: int, index: int) -> "Replication":
         risks, dimensions, rows = path.risks(truth), path.table["dimension"].to_numpy(float), path.staircase.rows
-        oracle, known, calibration = path.oracle(risks), path.verdicts(truth), path.calibrate()
+        oracle, calibration = path.oracle(risks), path.calibrate()
+        known = path.verdicts(truth) if hasattr(path, "verdicts") else None  # only some families hold a true model
         verdicts = np.sign(dimensions - dimensions[oracle]) if known is None else known
         return cls(
             n=n,

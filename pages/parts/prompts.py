@@ -40,7 +40,7 @@ BIAS_VARIANCE = {
         {"bv_lesson": "One dimension at a time", "bv_f": "steps", "bv_basis": "Piecewise constant", "bv_d": 5},
     ),
     "subsets": Prompt(
-        "Search all subsets when f is flat. AIC keeps about one coefficient in six, all of them noise. The logarithmic"
+        "Search all subsets when f is flat. AIC keeps over 20 of the 200 coefficients, all noise. The logarithmic"
         " penalty keeps just one, the least it can.",
         {"bv_lesson": "Too many models", "bv_f": "flat"},
     ),
@@ -66,5 +66,31 @@ CODE_LENGTHS = {
     "random_letters": Prompt(
         "The rhyme costs under 2 bits a character. Random letters cost no less than log₂ 26 = 4.7, at any depth.",
         {"cl_lesson": "Your own text", "cl_text": "Random letters"},
+    ),
+}
+CALIBRATE = {
+    "consistency": Prompt(
+        "The truth is a cubic. AIC finds its degree about 7 times in 10, however large n is. At n = 3,200, BIC nearly"
+        " always does.",
+        {"study_at": 3200},
+    ),
+    "efficiency": Prompt(
+        "Now take a bump, which no polynomial matches exactly. The ranking turns over: AIC has less risk than BIC at"
+        " every n.",
+        {"study_f": "bump"},
+    ),
+    "many_trees": Prompt(
+        "There are too many context trees for AIC. With 64 times the data its risk is not even halved, while BIC's"
+        " falls a hundredfold.",
+        {"study_method": "Context trees"},
+    ),
+    "wrong_shape": Prompt(
+        "Fit Gaussian states to two skewed ones. More data make the count worse: at n = 800, BIC nearly always adds"
+        " states.",
+        {"study_method": "Number of states", "study_states": "Skewed emissions", "study_at": 800},
+    ),
+    "table": Prompt(
+        "Calibrate a bare table. In the example, the jump, the threshold and the slope all recover σ² to within 20%.",
+        {"study_on": "My table"},
     ),
 }

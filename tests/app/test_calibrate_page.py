@@ -1,0 +1,70 @@
+import re
+
+import pytest
+
+import hmmcore as hc
+from pages.parts.study_designs import METHODS
+from pages.parts.study_tables import example_table
+
+
+def samples_done(visitor):
+    return int(re.search(r"(\d+) of 1,000 samples", visitor.text)[1])
+
+
+def wait_for_more_than(samples, visitor):
+    visitor.page.get_by_text(re.compile(rf"\b(?!{samples} )\d+ of 1,000 samples")).wait_for()
+
+
+def test_a_running_study_can_be_dragged_stopped_and_continued(visit):
+    visitor = visit("/")
+    page = visitor.page
+    page.goto(f"{visitor.address}/calibrate?study_regression_samples=1000&study_seed=5")
+    page.locator(".dial-plot .main-svg").first.wait_for()
+    box = page.evaluate("document.querySelector('.dial input[type=range]').getBoundingClientRect().toJSON()")
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 10)
+    page.mouse.down()
+    wait_for_more_than(samples_done(visitor), visitor)
+    page.mouse.move(box["x"] - 20, box["y"] + 10, steps=5)
+    page.mouse.up()
+    page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
+    page.get_by_text("Stopped at").wait_for()
+    assert "too complex 100%" in visitor.settle().sentence
+
+    stopped_at = samples_done(visitor)
+    page.get_by_role("button", name="Continue").click()
+    wait_for_more_than(stopped_at, visitor)
+    assert samples_done(visitor) > stopped_at
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_each_method_is_studied(visit, name):
+    visitor = visit(f"/calibrate?study_method={METHODS[name].title}&study_{name}_samples=5")
+    visitor.page.get_by_text("5 samples at each n").wait_for()
+    before = visitor.settle().drawing("Convergence")
+    assert "× the oracle's risk" in visitor.sentence
+    assert "too simple 0%" not in visitor.drag(0.999).sentence
+    assert visitor.drawing("Convergence") != before
+
+
+def test_a_table_in_capushes_layout_is_calibrated_and_a_bad_one_is_explained(visit):
+    table = example_table().head(80).assign(label=lambda table: "<b>" + table["label"])
+    path = hc.SelectionPath.from_table(table)
+    visitor = visit("/calibrate?study_on=My+table")
+
+    def upload(name, frame):
+        file = {"name": name, "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
+        visitor.page.locator("input[type=file]").set_input_files(file)
+        visitor.page.get_by_text(f"{name}: 80 rows").wait_for()
+        return visitor.settle()
+
+    assert "needs one column each" in upload("bad.csv", table[["label", "shape"]]).text
+    upload("good.csv", table.set_axis(["model", "pen", "complexity", "contrast"], axis=1))
+    assert visitor.sentence.startswith(f"{table['label'][path.row()]} for every")
+    assert visitor.type_constant(40).sentence.startswith(f"{table['label'][path.row(40)]} for every")
+
+
+@pytest.mark.parametrize(
+    ("n", "sizes"), [(20, (20, 80, 320)), (200, (50, 200, 800, 3200)), (6400, (100, 400, 1600, 6400))]
+)
+def test_a_study_grows_past_the_size_asked_only_while_that_is_quick(n, sizes):
+    assert METHODS["regression"].sizes(n) == sizes
