@@ -3,12 +3,15 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 import hmmcore as hc
+from hmmcore.arrays import Floats
 from hmmcore.hmm.kernels.em import FREE, INDEPENDENT, STATIONARY
 from hmmcore.plots.emissions import emission_plot
+from hmmcore.plots.figures import figure
 from hmmcore.plots.selection import error_figure, held_out_figure
 from hmmcore.plots.series import MOST_DOTS, ribbons_figure, series_figure
 from hmmcore.plots.states import colours_along, diagram_figure, matrix_figure
@@ -41,14 +44,7 @@ CRITERIA = {
 def order_board(path: hc.OrderPath, truth: hc.HMM | None, progress: Progress) -> Board:
     models = {row: path.model(row) for row in path.staircase.rows.tolist()}
     colours, draw = colours_along(path, path.data, truth), emission_plot(path.data, truth)
-    scoring, risks = stage(progress, 0, 0.9), None
-    if truth is not None and truth.emissions.discrete == path.select().emissions.discrete:
-        risks = path.risks(truth)
-        help = "The Kullback–Leibler divergence from the truth to each fit, estimated on a long fresh sample."
-        errors = Panel("True error", error_figure(path, risks, "nats a step", "n_states"), help=help)
-    else:
-        scores = held_out_figure(path, path.held_out(scoring), "n_states")
-        errors = Panel("Held-out score (nats)", scores, help=CRITERIA["held out"])
+    risks = _risks(path, truth)
 
     def remark(row: int) -> str:
         largest = " This is the largest K tried." * (row == len(path.table) - 1 > 0)
@@ -59,10 +55,30 @@ def order_board(path: hc.OrderPath, truth: hc.HMM | None, progress: Progress) ->
         criterion_panel(path, "n_states", height=HEIGHT),
         Panel("What each state emits", lambda row: draw(models[row], colours[row]), 8, HEIGHT),
         staircase_panel(path, "n_states", height=HEIGHT),
-        Panel(errors.title, errors.figure, 4, HEIGHT, cursor="model", help=errors.help),
+        _error_panel(path, risks, stage(progress, 0, 0.9)),
         Panel("Transitions", lambda row: diagram_figure(models[row], colours[row]), 4, HEIGHT, help=DIAGRAM_HELP),
     ]
     return dial_board(path, panels, x="n_states", risks=risks, remark=remark, progress=stage(progress, 0.9, 1))
+
+
+def _risks(path: hc.OrderPath, truth: hc.HMM | None) -> Floats | None:
+    """Nothing where they are not defined: on real data, for densities against counts, or if the truth is unbounded."""
+    if truth is None or truth.emissions.discrete != path.select().emissions.discrete:
+        return None
+    risks = path.risks(truth)
+    return risks if np.isfinite(risks[path.table["eligible"]]).all() else None
+
+
+def _error_panel(path: hc.OrderPath, risks: Floats | None, progress: Progress) -> Panel:
+    if risks is not None:
+        help = "The Kullback–Leibler divergence from the truth to each fit, estimated on a long fresh sample."
+        chart = error_figure(path, risks, "nats a step", "n_states")
+        return Panel("True error", chart, 4, HEIGHT, cursor="model", help=help)
+    scores = path.held_out(progress)
+    if not np.isfinite(scores).any():
+        return Panel("Too few distinct values to hold any out", figure([]), 4, HEIGHT)
+    chart = held_out_figure(path, scores, "n_states")
+    return Panel("Held-out score (nats)", chart, 4, HEIGHT, cursor="model", help=CRITERIA["held out"])
 
 
 def show_doubts(path: hc.OrderPath, row: int) -> None:

@@ -113,3 +113,14 @@ def test_a_refit_keeps_the_settings_of_its_path():
 def test_identifiability_notes(preset, words):
     notes = " ".join(hc.identifiability_notes(hc.HMM_PRESETS[preset].model, 5000))
     assert words in notes and bool(notes) == bool(words)
+
+
+def test_a_mass_at_zero_is_handled_as_a_probability():
+    path = hc.fit_densities(hc.load_example("seattle_rain"), 2)
+    model = path.select()
+    values = model.simulate(5000).values
+    assert stats.kstest(hc.pseudo_residuals(model, values), "norm").pvalue > 0.005
+    ahead = hc.forecast(model, [0.0] * 20, steps=1).iloc[0]
+    assert ahead["low"] == ahead["median"] == 0 < ahead["high"]
+    dry = hc.parameter_table(model, hc.bootstrap(path, resamples=30)).query("parameter == 'P(exactly 0)'")
+    assert dry["low"].iloc[0] > 0.7 > dry["high"].iloc[1]

@@ -56,3 +56,10 @@ def test_every_kind_of_data_gives_strict_json(name, k):
     figures = [emission_plot(data, model)(model), diagram_figure(model), series_figure(data, model.viterbi(data))]
     figures.append(ribbons_figure(data, {"smoothed": model.smooth(data)}, window=(5, 60)))
     assert all(len(figure["data"]) >= k for figure in json.loads(json.dumps(figures, allow_nan=False)))
+
+
+def test_no_line_joins_one_sequence_to_the_next():
+    data = as_series([[1.0, 2, 3], [4.0, 5]])
+    figure = series_figure(data, np.zeros(5, int), window=(1, 5))
+    assert figure["data"][0]["y"] == [2, 3, None, 4, 5]
+    assert [divider["x0"] for divider in figure["layout"]["shapes"]] == [3.5]
