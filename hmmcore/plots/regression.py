@@ -9,7 +9,7 @@ from hmmcore.arrays import Floats, Ints
 from hmmcore.lessons.regression import RegressionPath
 from hmmcore.lessons.repetition import Repetition
 from hmmcore.lessons.subspaces import Nested, Steps
-from hmmcore.plots.bundles import strokes
+from hmmcore.plots.bundles import fixed_margins, strokes
 from hmmcore.plots.figures import (
     BLUE,
     GREEN,
@@ -60,7 +60,7 @@ def fit_figures(
         others = repetition.fits(row, bundle)[:, drawn]
         repeats = strokes(points, others, "fits to other samples", translucent(BLUE, 0.35), width=1.2)
         fit = line(points, path.fitted(row)[drawn], "fit", RED, shape=shape, hoverinfo="skip")
-        return figure([data, *([repeats] if bundle else []), truth, fit], x, y)
+        return figure([data, *([repeats] if bundle else []), truth, fit], **fixed_margins(x, y))
 
     return among_repeats
 

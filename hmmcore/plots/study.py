@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from hmmcore.arrays import Floats
+from hmmcore.plots.bundles import fixed_margins
 from hmmcore.plots.figures import (
     BLUE,
     GREEN,
@@ -114,7 +115,8 @@ def _against_size(
     sizes = rules["n"].unique()
     x = axis("sample size n", [sizes[0] / 1.3, sizes[-1] * 1.3], log=True, tickvals=sizes.tolist(), tickformat=",d")
     fixed = [_joined(rows["n"], rows[column], name.split()[0], colour) for name, colour, _, rows in _by_rule(rules)]
-    return lambda values: figure([_joined(sizes, values, "dial", translucent(RED, 0.45), 9), *extra, *fixed], x, y)
+    dial = lambda values: _joined(sizes, values, "dial", translucent(RED, 0.45), 9)
+    return lambda values: figure([dial(values), *extra, *fixed], **fixed_margins(x, y))
 
 
 def _joined(x: ArrayLike, y: ArrayLike, name: str, colour: str, width: float = 2, **more: Any) -> Trace:
