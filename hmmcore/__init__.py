@@ -1,6 +1,7 @@
 """Penalised model selection for hidden Markov models, context trees and regression."""
 
 from hmmcore.data import *  # noqa: F403
+from hmmcore.densities import *  # noqa: F403
 from hmmcore.errors import DataError as DataError
 from hmmcore.export import *  # noqa: F403
 from hmmcore.hmm import *  # noqa: F403

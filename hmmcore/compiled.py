@@ -48,13 +48,14 @@ event.register("numba:compile", _compilations)
 class _FolderCache(FunctionCache):
     """numba watches only a kernel's own file, and would run a stale callee from another.
 
-    Kernels that call each other across files therefore share a folder named `kernels`, which is watched as a whole.
+    Kernels that call each other across files therefore live in folders named `kernels`, each watched as a whole.
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        folder = Path(inspect.getfile(function)).parent
-        self._neighbours = _digest(folder) if folder.name == "kernels" else ""
+        callees = [value.py_func for value in function.__globals__.values() if hasattr(value, "py_func")]
+        folders = sorted({Path(inspect.getfile(source)).parent for source in (function, *callees)})
+        self._neighbours = tuple(_digest(folder) for folder in folders if folder.name == "kernels")
 
     def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
         return *super()._index_key(signature, codegen), self._neighbours

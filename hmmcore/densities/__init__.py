@@ -1,1 +1,7 @@
-"""Emission densities with no parametric family."""
+"""Hidden Markov models whose emission densities have no parametric family."""
+
+from hmmcore.densities.emissions import Nonparametric
+from hmmcore.densities.fitting import fit_densities
+from hmmcore.densities.path import DensityPath
+
+__all__ = ["DensityPath", "Nonparametric", "fit_densities"]

@@ -1,0 +1,106 @@
+"""Maximum likelihood with emissions that are mixtures of fixed splines, by the EM engine of every other family."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from hmmcore.arrays import Floats, Ints
+from hmmcore.densities.bases import Space, Splines
+from hmmcore.densities.estimates import Estimate, Method
+from hmmcore.densities.least_squares import LeastSquares
+from hmmcore.densities.sample import UnitSample
+from hmmcore.hmm.families import MixtureFamily
+from hmmcore.hmm.fitting import FOLDS, held_out_contrasts
+from hmmcore.hmm.kernels.em import STATIONARY
+from hmmcore.hmm.kernels.families import MIXTURE
+from hmmcore.hmm.search import Run, best_fit
+from hmmcore.hmm.starts import assemble
+from hmmcore.work import Progress, stage
+
+CELLS = {1: 512, 2: 40}
+"""For each column. EM treats the points of a cell as one; the reported likelihood uses them as they are."""
+SETTLED = 0.01
+"""Nats. A cycle that gains less ends the fit; one more parameter costs over a hundred times as much."""
+MAX_STEPS = 300
+REVIVAL = 0.003
+"""EM multiplies weights, so it cannot raise one from zero. A start gets this share of the states' average."""
+
+
+class Components(MixtureFamily):
+    """Observed point i stands at `cell_points[cells[i]]`."""
+
+    def __init__(self, sample: UnitSample, space: Space, cells: Ints, cell_points: Floats) -> None:
+        super().__init__(sample.data, None)
+        self.space, self.log_jacobian = space, sample.log_jacobian
+        self.n_rows, self.places = space.count, space.places
+        codes = np.full(len(sample.data), len(cell_points), np.int32)
+        codes[sample.steps] = cells
+        columns, heights = space.design(cell_points)
+        values = np.vstack([cell_points, np.full(len(space.bases), np.nan)])
+        self._pose(MIXTURE, values, codes, columns=columns, heights=heights)
+
+    def log_constant(self) -> float:
+        return self.log_jacobian
+
+    def run_from(self, start: Estimate, revival: float = 0.0) -> Run:
+        weights = (1 - revival) * start.coefficients + revival * (start.coefficients.mean(axis=0) + 1e-3 / self.n_rows)
+        weights = np.maximum(weights / weights.sum(axis=1, keepdims=True), 1e-30)
+        initial = None if start.initial is None else (start.initial + revival) / (1 + start.k * revival)
+        return Run(assemble(self, start.transition + revival / self.n**0.5, weights.T, initial), start.k)
+
+
+class Likelihood(Method):
+    contrast_name = "−log-likelihood (nats)"
+    held_out_name = "held-out −log-likelihood (nats)"
+    negligible = 0.5
+    search_sizes = (7, 16)
+
+    def search(self, space: Space, k: int, smaller: Estimate | None, progress: Progress) -> Estimate:
+        family, extra = self._pooled(space), []
+        if k > 1 and len(self._least_squares.moments.firsts) and space.count <= 50:
+            start = self._least_squares.search(space, k, None, stage(progress, 0, 0))
+            extra.append(family.run_from(start, 10 * REVIVAL).theta)
+        options = {"max_steps": MAX_STEPS, "tolerance": SETTLED / family.n, "effort": 0.4}
+        smaller_run = None if smaller is None else family.run_from(smaller).advance(family, 0)
+        run = best_fit(family, k, smaller_run, self.sample.seed, extra=extra, progress=progress, **options)  # type: ignore[arg-type]
+        return self._estimate(space, run)
+
+    def refine(self, start: Estimate, progress: Progress) -> Estimate:
+        family = self._pooled(start.space)
+        run = family.run_from(start, REVIVAL).advance(family, MAX_STEPS, SETTLED / family.n, progress)
+        return self._estimate(start.space, run)
+
+    def held_out(self, estimates: Sequence[Estimate], progress: Progress | None) -> Floats:
+        families = {space: self._pooled(space) for space in {estimate.space for estimate in estimates}}
+        fits = [(families[fit.space], families[fit.space].run_from(fit, REVIVAL)) for fit in estimates]
+        # Each of the folds counts the whole Jacobian, where together they should count it once.
+        return held_out_contrasts(fits, progress) + (FOLDS - 1) * self.sample.log_jacobian
+
+    def _estimate(self, space: Space, run: Run) -> Estimate:
+        exact = Components(self.sample, space, np.arange(self.sample.n), self.sample.points)
+        log_likelihood = Run(run.theta, run.k).advance(exact, 0).log_likelihood
+        theta, k = run.theta, run.k
+        initial = None if exact.chain == STATIONARY else theta[0, :k].copy()
+        report = run.report()._replace(log_likelihood=log_likelihood)
+        return Estimate(space, theta[1 : 1 + k, :k].copy(), theta[-space.count :, :k].T, -log_likelihood, initial, report)
+
+    def _pooled(self, space: Space) -> Components:
+        is_histogram = all(isinstance(basis, Splines) and basis.degree == 0 for basis in space.bases)
+        return Components(self.sample, space, *(self._cells_of(space) if is_histogram else self._fine_cells))
+
+    @cached_property
+    def _fine_cells(self) -> tuple[Ints, Floats]:
+        sample, count = self.sample, CELLS[len(self.sample.scales)]
+        grids = (Splines(sample.edges(i, count), 0, scale.atom_widths) for i, scale in enumerate(sample.scales))
+        return self._cells_of(Space(grids))
+
+    def _cells_of(self, histogram: Space) -> tuple[Ints, Floats]:
+        """Each point's bin among the occupied ones, and their centres of mass."""
+        bins = histogram.design(self.sample.points)[0][:, 0]
+        cells = (np.cumsum(np.bincount(bins) > 0) - 1)[bins]
+        return cells, np.column_stack([np.bincount(cells, unit) / np.bincount(cells) for unit in self.sample.points.T])
+
+    @cached_property
+    def _least_squares(self) -> LeastSquares:
+        return LeastSquares(self.sample, self.largest)

@@ -1,0 +1,101 @@
+"""The fits of every size, and perhaps of several numbers of states, under one penalty."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hmmcore.arrays import Floats
+from hmmcore.densities.estimates import Estimate, Method
+from hmmcore.densities.likelihood import Likelihood
+from hmmcore.densities.per_state import state_by_state
+from hmmcore.densities.sample import UnitSample
+from hmmcore.densities.spectral import SpectralRank, spectral_rank
+from hmmcore.densities.truth import Quadrature, triple_errors
+from hmmcore.hmm.model import HMM
+from hmmcore.selection import SelectionPath
+from hmmcore.work import Progress, stage
+
+LIKELIHOOD_CONSTANT = 0.4
+
+
+class DensityPath(SelectionPath[HMM]):
+    """A row for each (`n_states`, `size`). With two columns, `size` counts the functions along each."""
+
+    risk_name = "‖ĝ − g*‖²"
+
+    def __init__(self, method: Method, estimates: Sequence[Estimate], state_weight: float, notes: list[str]) -> None:
+        self.method, self.estimates, self.sample = method, list(estimates), method.sample
+        self.data, self.n = self.sample.data, self.sample.n
+        self.contrast_name, self.held_out_name = method.contrast_name, method.held_out_name
+        k, count = np.array([(fit.k, fit.space.count) for fit in estimates]).T
+        self.chooses_states = bool(k.min() < k.max())
+        chain = k * (k - 1) + (k - 1) * (estimates[0].initial is not None)
+        table = pd.DataFrame(
+            {
+                "label": [self._label(fit) for fit in estimates],
+                "n_states": k,
+                "size": [fit.space.size for fit in estimates],
+                "dimension": k * (count - 1) + chain,
+                "contrast": [fit.contrast for fit in estimates],
+            }
+        )
+        if isinstance(method, Likelihood):
+            weight = state_weight if self.chooses_states else 1.0
+            table["shape"] = (k * (count - 1) + weight * chain) / 2 * np.log(self.n)
+            self.shape_name = "dimension/2 · ln n" + f", with the chain's parameters counted {weight:g} times" * (weight != 1)
+            landmarks = {"AIC": 2 / np.log(self.n), "BIC": 1.0}
+            super().__init__(table, default_constant=LIKELIHOOD_CONSTANT, landmarks=landmarks, notes=notes)
+        else:
+            triples = len(self.sample.runs(3))
+            size = count * k + state_weight * (k * k - 1) if self.chooses_states else count
+            table["shape"] = size * np.log(triples) / triples
+            weight_name = f"{state_weight:g}(K² − 1)" if state_weight != 1 else "K² − 1"
+            self.shape_name = f"(MK + {weight_name}) · ln N / N" if self.chooses_states else "M · ln N / N"
+            # Each coefficient lowers γ by about 2‖g‖²/N by chance alone, and −γ estimates ‖g‖².
+            chance = 2 * max(-np.median(table["contrast"]), 0.1) * (1 if self.chooses_states else k[0])
+            super().__init__(table, fallback_constant=float(2 * chance / np.log(triples)), notes=notes)
+
+    def model(self, row: int) -> HMM:
+        return self.estimates[row].model(self.sample.scales)
+
+    def select_per_state(self, constant: float | None = None, strictness: float = 1.0) -> HMM:
+        """The selected chain, with a size of its own for each state's density: see `emissions.sizes`."""
+        chosen = self.estimates[self.row(constant)]
+        return state_by_state(self.sample, [fit for fit in self.estimates if fit.k == chosen.k], chosen, strictness)
+
+    def refit(self, row: int, data: Any, progress: Progress | None = None) -> HMM:
+        """That row's model, fitted to other data from its own parameters, in the same space and on the same scale."""
+        start, scales = self.estimates[row], self.sample.scales
+        sample = UnitSample(self.model(row).emissions.accept(data), scales, self.sample.seed)
+        return type(self.method)(sample, start.space).refine(start, stage(progress)).model(scales)
+
+    def risks(self, truth: HMM) -> Floats:
+        """‖ĝ − g*‖², where g is the density of three observations in a row, on the unit scale."""
+        return self.error_parts(truth)["total"].to_numpy()
+
+    def error_parts(self, truth: HMM) -> pd.DataFrame:
+        """Each row's squared bias ‖g*_M − g*‖², estimation error ‖ĝ_M − g*_M‖², and total."""
+        return pd.DataFrame(triple_errors(self.sample, self.estimates, truth))
+
+    def emission_errors(self, model: HMM, truth: HMM) -> Floats:
+        """For each true state, ‖f̂ − f*‖ on the unit scale, with states matched so as to make these small."""
+        from scipy.optimize import linear_sum_assignment
+
+        grid = Quadrature(self.sample)
+        distances = grid.distances(grid.densities(truth), grid.densities(model))
+        errors, (true, fitted) = distances.min(axis=1), linear_sum_assignment(distances**2)
+        errors[true] = distances[true, fitted]
+        return errors
+
+    def held_out(self, progress: Progress | None = None) -> Floats:
+        return self.method.held_out(self.estimates, progress)
+
+    def spectral_rank(self) -> SpectralRank:
+        """The number of states by the rank of the moments of pairs, which needs no fit."""
+        return spectral_rank(self.sample)
+
+    def _label(self, fit: Estimate) -> str:
+        size = " × ".join(str(basis.size) for basis in fit.space.bases)
+        return f"K = {fit.k}, " * self.chooses_states + f"M = {size}"

@@ -1,0 +1,69 @@
+"""How far estimates are from the HMM that made the data, in L² on the unit scale."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from hmmcore.arrays import Floats
+from hmmcore.densities.bases import grid_of
+from hmmcore.densities.estimates import Estimate
+from hmmcore.densities.sample import UnitSample
+from hmmcore.errors import DataError
+from hmmcore.hmm.kernels.chains import stationary_law
+from hmmcore.hmm.model import HMM
+
+
+class Quadrature:
+    """A fine grid on the unit scale, densest where the data are."""
+
+    def __init__(self, sample: UnitSample) -> None:
+        self.scales = sample.scales
+        cells = 3000 if len(self.scales) == 1 else 100
+        edges = [
+            np.append(sample.edges(column, cells), 1 + np.cumsum(scale.atom_widths))
+            for column, scale in enumerate(self.scales)
+        ]
+        self.points = grid_of([(along[1:] + along[:-1]) / 2 for along in edges])
+        self.weights = grid_of([np.diff(along) for along in edges]).prod(axis=1)
+
+    def densities(self, model: HMM) -> Floats:
+        """(K, points): any model's emission densities, carried onto the unit scale."""
+        if model.emissions.discrete or model.emissions.n_columns != len(self.scales):
+            raise DataError(f"True errors need a truth with densities on {len(self.scales)} column(s).")
+        columns = [scale.from_unit(unit) for scale, unit in zip(self.scales, self.points.T)]
+        log_slopes = sum(scale.to_unit(column)[1] for scale, column in zip(self.scales, columns))
+        return np.exp(model.emissions.log_density(np.column_stack(columns).squeeze()) - log_slopes)
+
+    def distances(self, a: Floats, b: Floats) -> Floats:
+        """[i, j]: ‖a_i − b_j‖."""
+        return np.sqrt((a[:, None] - b) ** 2 @ self.weights)
+
+    def triple_distance(self, first: tuple[Floats, Floats], second: tuple[Floats, Floats]) -> float:
+        """‖g − h‖² for the laws of triples of two HMMs, each given as (transition matrix, densities)."""
+        densities = np.vstack([first[1], second[1]])
+        k, gram = len(first[0]), (densities * self.weights) @ densities.T
+        transition, signed_law = np.zeros(gram.shape), np.r_[stationary_law(first[0]), -stationary_law(second[0])]
+        transition[:k, :k], transition[k:, k:] = first[0], second[0]
+        ahead = gram
+        for _ in range(2):
+            ahead = gram * (transition @ ahead @ transition.T)
+        return max(float(signed_law @ ahead @ signed_law), 0.0)
+
+
+def triple_errors(sample: UnitSample, estimates: Sequence[Estimate], truth: HMM) -> dict[str, Any]:
+    """‖g*_M − g*‖² and ‖ĝ_M − g*_M‖², whose sum is ‖ĝ_M − g*‖², since g*_M is an orthogonal projection."""
+    grid = Quadrature(sample)
+    true, roots = grid.densities(truth), np.sqrt(grid.weights)
+    bias, estimation = np.empty(len(estimates)), np.empty(len(estimates))
+    for space in {estimate.space for estimate in estimates}:
+        functions = space.matrix(grid.points)
+        weighted = functions * roots[:, None]
+        gram = weighted.T @ weighted
+        gram[np.diag_indices_from(gram)] += 1e-13
+        projected = truth.transition, (functions @ np.linalg.solve(gram, weighted.T @ (true * roots).T)).T
+        for row, estimate in enumerate(estimates):
+            if estimate.space is space:
+                bias[row] = grid.triple_distance(projected, (truth.transition, true))
+                estimation[row] = grid.triple_distance((estimate.transition, estimate.coefficients @ functions.T), projected)
+    return {"squared bias": bias, "estimation error": estimation, "total": bias + estimation}
