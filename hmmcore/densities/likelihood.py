@@ -11,7 +11,7 @@ from hmmcore.densities.estimates import Estimate, Method
 from hmmcore.densities.least_squares import LeastSquares
 from hmmcore.densities.sample import UnitSample
 from hmmcore.hmm.families import MixtureFamily
-from hmmcore.hmm.fitting import FOLDS, held_out_contrasts
+from hmmcore.hmm.fitting import held_out_contrasts
 from hmmcore.hmm.kernels.em import STATIONARY
 from hmmcore.hmm.kernels.families import MIXTURE
 from hmmcore.hmm.search import Run, best_fit
@@ -32,16 +32,18 @@ class Components(MixtureFamily):
 
     def __init__(self, sample: UnitSample, space: Space, cells: Ints, cell_points: Floats) -> None:
         super().__init__(sample.data, None)
-        self.space, self.log_jacobian = space, sample.log_jacobian
         self.n_rows, self.places = space.count, space.places
         codes = np.full(len(sample.data), len(cell_points), np.int32)
         codes[sample.steps] = cells
         columns, heights = space.design(cell_points)
         values = np.vstack([cell_points, np.full(len(space.bases), np.nan)])
-        self._pose(MIXTURE, values, codes, columns=columns, heights=heights)
+        # The recursions guard against underflow only, so no emission may pass 1.
+        totals = heights @ np.ones(heights.shape[1])
+        self.log_totals = np.log(totals)
+        self._pose(MIXTURE, values, codes, columns=columns, heights=heights / totals[:, None])
 
     def log_constant(self) -> float:
-        return self.log_jacobian
+        return float(self.problem.counts[:-1] @ self.log_totals)
 
     def run_from(self, start: Estimate, revival: float = 0.0) -> Run:
         weights = (1 - revival) * start.coefficients + revival * (start.coefficients.mean(axis=0) + 1e-3 / self.n_rows)
@@ -74,16 +76,17 @@ class Likelihood(Method):
     def held_out(self, estimates: Sequence[Estimate], progress: Progress | None) -> Floats:
         families = {space: self._pooled(space) for space in {estimate.space for estimate in estimates}}
         fits = [(families[fit.space], families[fit.space].run_from(fit, REVIVAL)) for fit in estimates]
-        # Each of the folds counts the whole Jacobian, where together they should count it once.
-        return held_out_contrasts(fits, progress) + (FOLDS - 1) * self.sample.log_jacobian
+        return held_out_contrasts(fits, progress) - self.sample.log_jacobian
 
     def _estimate(self, space: Space, run: Run) -> Estimate:
         exact = Components(self.sample, space, np.arange(self.sample.n), self.sample.points)
-        log_likelihood = Run(run.theta, run.k).advance(exact, 0).log_likelihood
+        log_likelihood = Run(run.theta, run.k).advance(exact, 0).log_likelihood + self.sample.log_jacobian
         theta, k = run.theta, run.k
         initial = None if exact.chain == STATIONARY else theta[0, :k].copy()
         report = run.report()._replace(log_likelihood=log_likelihood)
-        return Estimate(space, theta[1 : 1 + k, :k].copy(), theta[-space.count :, :k].T, -log_likelihood, initial, report)
+        return Estimate(
+            space, theta[1 : 1 + k, :k].copy(), theta[-space.count :, :k].T, -log_likelihood, initial, report
+        )
 
     def _pooled(self, space: Space) -> Components:
         is_histogram = all(isinstance(basis, Splines) and basis.degree == 0 for basis in space.bases)

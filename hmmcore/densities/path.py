@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import linear_sum_assignment
 
 from hmmcore.arrays import Floats
 from hmmcore.densities.estimates import Estimate, Method
@@ -44,7 +45,9 @@ class DensityPath(SelectionPath[HMM]):
         if isinstance(method, Likelihood):
             weight = state_weight if self.chooses_states else 1.0
             table["shape"] = (k * (count - 1) + weight * chain) / 2 * np.log(self.n)
-            self.shape_name = "dimension/2 · ln n" + f", with the chain's parameters counted {weight:g} times" * (weight != 1)
+            self.shape_name = "dimension/2 · ln n" + f", with the chain's parameters counted {weight:g} times" * (
+                weight != 1
+            )
             landmarks = {"AIC": 2 / np.log(self.n), "BIC": 1.0}
             super().__init__(table, default_constant=LIKELIHOOD_CONSTANT, landmarks=landmarks, notes=notes)
         else:
@@ -79,10 +82,12 @@ class DensityPath(SelectionPath[HMM]):
         """Each row's squared bias ‖g*_M − g*‖², estimation error ‖ĝ_M − g*_M‖², and total."""
         return pd.DataFrame(triple_errors(self.sample, self.estimates, truth))
 
+    def verdicts(self, truth: HMM) -> Floats | None:
+        """Where K is chosen, each row's −1 for too few states, 0 for the true number, and +1 for too many."""
+        return np.sign(self.table["n_states"].to_numpy() - truth.n_states) if self.chooses_states else None
+
     def emission_errors(self, model: HMM, truth: HMM) -> Floats:
         """For each true state, ‖f̂ − f*‖ on the unit scale, with states matched so as to make these small."""
-        from scipy.optimize import linear_sum_assignment
-
         grid = Quadrature(self.sample)
         distances = grid.distances(grid.densities(truth), grid.densities(model))
         errors, (true, fitted) = distances.min(axis=1), linear_sum_assignment(distances**2)

@@ -118,7 +118,7 @@ def descend(
                 trial[i] = min(max(x[i] + length * direction[i] * free[i], low[i]), high[i])
                 promised += slope[i] * (trial[i] - x[i])
             reached = contrast(target, trial.reshape(shape), trial_slope.reshape(shape))
-            if not reached <= value + 1e-4 * promised:
+            if not reached <= value + 1e-4 * min(promised, 0.0):
                 length, reached = 0.3 * length, math.inf
         if not reached <= value:
             if stored == 0:
