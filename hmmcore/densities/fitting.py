@@ -15,7 +15,7 @@ from hmmcore.densities.sweep import fit_all
 from hmmcore.errors import DataError, require_choice, require_whole
 from hmmcore.hmm.advice import data_notes
 from hmmcore.limits import MAX_STATES, MAX_STEPS_TIMES_STATES, require_at_most
-from hmmcore.work import Progress
+from hmmcore.work import Progress, stage
 
 METHODS = {"likelihood": Likelihood, "least-squares": LeastSquares, "spectral": Spectral}
 LARGEST_SIZE = {1: 100, 2: 12}
@@ -63,28 +63,43 @@ def fit_densities(
     if method != "likelihood":
         n = len(sample.runs(3))
         _require_enough(n, wanted[0], columns, "runs of three observed values")
-    if sizes is None:
-        sizes = _default_sizes(method, n, wanted, columns)
-    spaces = [Space.of(sample, basis, size) for size in _whole_numbers("sizes", sizes, LARGEST_SIZE[columns])]
-    orders = [k for k in wanted if k <= min(n // VALUES_PER_STATE[columns], spaces[-1].count)]
-    if not orders:
-        raise DataError(f"{wanted[0]} states need at least {wanted[0]} basis functions. Allow a larger size.")
     notes = sample.notes() + [note for note in data_notes(series) if " is repeated " not in note]
-    if orders != wanted:
-        notes.append(f"K stops at {orders[-1]}: there are too few values, or basis functions, for more states.")
-    fitter = METHODS[method](sample, spaces[-1])
-    return DensityPath(fitter, fit_all(fitter, spaces, orders, progress), state_weight, notes)
+
+    def path_over(sizes: list[int], report: Progress) -> DensityPath:
+        spaces = [Space.of(sample, basis, size) for size in sizes]
+        orders = [k for k in wanted if k <= min(n // VALUES_PER_STATE[columns], spaces[-1].count)]
+        if not orders:
+            raise DataError(f"{wanted[0]} states need at least {wanted[0]} basis functions. Allow a larger size.")
+        cut = f"K stops at {orders[-1]}: there are too few values, or basis functions, for more states."
+        fitter = METHODS[method](sample, spaces[-1])
+        fits = fit_all(fitter, spaces, orders, report)
+        return DensityPath(fitter, fits, state_weight, notes + [cut] * (orders != wanted))
+
+    if sizes is not None:
+        return path_over(_whole_numbers("sizes", sizes, LARGEST_SIZE[columns]), stage(progress))
+    usual, widest = (sizes_up_to(largest, method) for largest in _largest_sizes(method, n, wanted, columns))
+    path = path_over(usual, stage(progress, 0, 0.8))
+    if widest[-1] > usual[-1] and path.table["size"].iloc[path.row()] >= 0.8 * usual[-1]:
+        path = path_over(widest, stage(progress, 0.8, 1))
+    stage(progress)(1.0)
+    return path
 
 
-def _default_sizes(method: str, n: int, orders: list[int], columns: int) -> Iterable[int]:
-    """Far enough to overfit plainly, which the slope heuristic needs and the dial should show."""
-    k = orders[-1]
+def sizes_up_to(largest: int, method: str) -> list[int]:
+    """Every M from 2. The likelihood's thin out as they grow, since neighbours there hardly differ."""
+    return [size for size in range(2, largest + 1) if method != "likelihood" or size in LIKELIHOOD_SIZES]
+
+
+def _largest_sizes(method: str, n: int, orders: list[int], columns: int) -> tuple[int, int]:
+    """Far enough to overfit plainly, which the dial should show; and further, for data that the first leaves wanting."""
+    k, likelihood = orders[-1], method == "likelihood"
     if columns == 2:
-        return range(2, int(np.clip(np.sqrt(n / 8), np.ceil(np.sqrt(k)) + 2, 10 if method == "likelihood" else 8)) + 1)
-    if method == "likelihood":
-        largest = max(min(n / 6, 9 * n**0.2), k + 4)
-        return [size for size in LIKELIHOOD_SIZES if size <= largest]
-    return range(2, max(min(n // 6, 50 if len(orders) == 1 else 30), k + 11) + 1)
+        usual = int(np.clip(np.sqrt(n / 8), np.ceil(np.sqrt(k)) + 2, 10 if likelihood else 8))
+        return usual, min(int(np.sqrt(n / 2)), LARGEST_SIZE[2]) if likelihood else usual
+    if likelihood:
+        return int(max(min(n / 6, 9 * n**0.2, LARGEST_SIZE[1]), k + 4)), min(n // 3, LARGEST_SIZE[1])
+    usual = max(min(n // 6, 50 if len(orders) == 1 else 30), k + 11)
+    return usual, usual
 
 
 def _whole_numbers(name: str, values: Any, highest: int) -> list[int]:

@@ -1,11 +1,11 @@
 """The fits of every size, and perhaps of several numbers of states, under one penalty."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
 
 from hmmcore.arrays import Floats
 from hmmcore.densities.estimates import Estimate, Method
@@ -13,12 +13,14 @@ from hmmcore.densities.likelihood import Likelihood
 from hmmcore.densities.per_state import state_by_state
 from hmmcore.densities.sample import UnitSample
 from hmmcore.densities.spectral import SpectralRank, spectral_rank
-from hmmcore.densities.truth import Quadrature, triple_errors
+from hmmcore.densities.truth import Quadrature, closest_pairs, triple_errors
+from hmmcore.errors import DataError, require_whole
 from hmmcore.hmm.model import HMM
 from hmmcore.selection import SelectionPath
 from hmmcore.work import Progress, stage
 
-LIKELIHOOD_CONSTANT = 0.4
+LIKELIHOOD_CONSTANT = 0.35
+"""From the study in benchmarks/density_study.py. BIC, at 1, leaves too much bias."""
 
 
 class DensityPath(SelectionPath[HMM]):
@@ -31,6 +33,7 @@ class DensityPath(SelectionPath[HMM]):
         self.data, self.n = self.sample.data, self.sample.n
         self.contrast_name, self.held_out_name = method.contrast_name, method.held_out_name
         k, count = np.array([(fit.k, fit.space.count) for fit in estimates]).T
+        self.by_likelihood = isinstance(method, Likelihood)
         self.chooses_states = bool(k.min() < k.max())
         chain = k * (k - 1) + (k - 1) * (estimates[0].initial is not None)
         table = pd.DataFrame(
@@ -42,7 +45,7 @@ class DensityPath(SelectionPath[HMM]):
                 "contrast": [fit.contrast for fit in estimates],
             }
         )
-        if isinstance(method, Likelihood):
+        if self.by_likelihood:
             weight = state_weight if self.chooses_states else 1.0
             table["shape"] = (k * (count - 1) + weight * chain) / 2 * np.log(self.n)
             self.shape_name = "dimension/2 · ln n" + f", with the chain's parameters counted {weight:g} times" * (
@@ -64,9 +67,14 @@ class DensityPath(SelectionPath[HMM]):
         return self.estimates[row].model(self.sample.scales)
 
     def select_per_state(self, constant: float | None = None, strictness: float = 1.0) -> HMM:
-        """The selected chain, with a size of its own for each state's density: see `emissions.sizes`."""
+        """The selected chain, with a size of its own for each state's density: see `emissions.sizes`.
+
+        A `strictness` above 1 asks for smoother densities.
+        """
+        if not 0 < strictness < np.inf:
+            raise DataError(f"strictness must be a positive number, not {strictness!r}.")
         chosen = self.estimates[self.row(constant)]
-        return state_by_state(self.sample, [fit for fit in self.estimates if fit.k == chosen.k], chosen, strictness)
+        return state_by_state(self._grid, [fit for fit in self.estimates if fit.k == chosen.k], chosen, strictness)
 
     def refit(self, row: int, data: Any, progress: Progress | None = None) -> HMM:
         """That row's model, fitted to other data from its own parameters, in the same space and on the same scale."""
@@ -80,17 +88,26 @@ class DensityPath(SelectionPath[HMM]):
 
     def error_parts(self, truth: HMM) -> pd.DataFrame:
         """Each row's squared bias ‖g*_M − g*‖², estimation error ‖ĝ_M − g*_M‖², and total."""
-        return pd.DataFrame(triple_errors(self.sample, self.estimates, truth))
+        return pd.DataFrame(triple_errors(self._grid, self.estimates, truth))
+
+    def relative_error(self, model: HMM, truth: HMM) -> float:
+        """‖ĝ − g*‖ / ‖g*‖ for any one model, on this path's unit scale."""
+        fitted, true = ((each.transition, self._grid.densities(each)) for each in (model, truth))
+        nothing = true[0], 0 * true[1]
+        return (self._grid.triple_distance(fitted, true) / self._grid.triple_distance(true, nothing)) ** 0.5
 
     def verdicts(self, truth: HMM) -> Floats | None:
         """Where K is chosen, each row's −1 for too few states, 0 for the true number, and +1 for too many."""
         return np.sign(self.table["n_states"].to_numpy() - truth.n_states) if self.chooses_states else None
 
-    def emission_errors(self, model: HMM, truth: HMM) -> Floats:
-        """For each true state, ‖f̂ − f*‖ on the unit scale, with states matched so as to make these small."""
-        grid = Quadrature(self.sample)
-        distances = grid.distances(grid.densities(truth), grid.densities(model))
-        errors, (true, fitted) = distances.min(axis=1), linear_sum_assignment(distances**2)
+    def emission_errors(self, model: HMM, truth: HMM, norm: int = 2) -> Floats:
+        """For each true state, ‖f̂ − f*‖ in L² on the unit scale, or in L¹ (on any scale) with `norm=1`.
+
+        States are matched so as to make these small. A true state that is left over takes its nearest estimate.
+        """
+        grid = self._grid
+        distances = grid.distances(grid.densities(truth), grid.densities(model), require_whole("norm", norm, 1, 2))
+        errors, (true, fitted) = distances.min(axis=1), closest_pairs(distances)
         errors[true] = distances[true, fitted]
         return errors
 
@@ -100,6 +117,10 @@ class DensityPath(SelectionPath[HMM]):
     def spectral_rank(self) -> SpectralRank:
         """The number of states by the rank of the moments of pairs, which needs no fit."""
         return spectral_rank(self.sample)
+
+    @cached_property
+    def _grid(self) -> Quadrature:
+        return Quadrature(self.sample)
 
     def _label(self, fit: Estimate) -> str:
         size = " × ".join(str(basis.size) for basis in fit.space.bases)

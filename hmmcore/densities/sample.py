@@ -21,8 +21,7 @@ class UnitSample:
         self.data, self.scales, self.seed = data, scales, seed
         self.steps = np.flatnonzero(data.observed)
         self.n = len(self.steps)
-        rng = np.random.default_rng([seed, 0])
-        mapped = []
+        mapped: list[tuple[Floats, Floats]] = []
         for column, scale in zip(_observed_columns(data), scales):
             outside = (column < scale.low) | (column > scale.high)
             if not any(scale.tails) and outside.any():
@@ -30,14 +29,17 @@ class UnitSample:
                     f"The value {column[outside][0]:.10g} in {data.place(self.steps[outside][0])} lies outside "
                     f"the support, {scale.low:g} to {scale.high:g}."
                 )
-            mapped.append(scale.to_unit(_spread_ties(column, scale, rng)))
+            spread = _spread_ties(column, scale.atoms, seed, len(mapped))
+            reflected = spread if any(scale.tails) else 2 * np.clip(spread, scale.low, scale.high) - spread
+            mapped.append(scale.to_unit(reflected))
         self.points = np.column_stack([unit for unit, _ in mapped])
         self.log_jacobian = float(sum(log_slope.sum() for _, log_slope in mapped))
 
     @classmethod
     def of(cls, data: Series, support: Any, seed: int) -> Self:
         """With a `support` (low, high) each column is mapped linearly from it, and otherwise by a fitted scale."""
-        return cls(data, tuple(_scale_for(column, support) for column in _observed_columns(data)), seed)
+        columns = enumerate(_observed_columns(data))
+        return cls(data, tuple(_scale_for(column, support, seed, index) for index, column in columns), seed)
 
     def runs(self, length: int, kept: Bools | None = None) -> Ints:
         """The rows of `points` that begin `length` observations in a row of one sequence, all on `kept` steps."""
@@ -74,7 +76,7 @@ def _observed_columns(data: Series) -> Floats:
     return data.values[data.observed].reshape(-1, data.values[0].size).T
 
 
-def _scale_for(column: Floats, support: Any) -> Scale:
+def _scale_for(column: Floats, support: Any, seed: int, index: int) -> Scale:
     values, counts = np.unique(column, return_counts=True)
     if len(values) == 1:
         raise DataError(f"All {len(column):,} values of the column are equal, so there is no density to estimate.")
@@ -86,11 +88,12 @@ def _scale_for(column: Floats, support: Any) -> Scale:
     towering = np.flatnonzero(counts >= np.maximum(4 * beside + 4, len(column) / 200))
     chosen = np.sort(towering[np.argsort(-counts[towering], kind="stable")][:MOST_ATOMS])
     chosen = chosen if len(values) - len(chosen) >= 2 else chosen[:0]
-    rest = np.repeat(np.delete(values, chosen), np.delete(counts, chosen))
+    atoms = tuple(values[chosen].tolist())
+    rest = _spread_ties(column, atoms, seed, index)[~np.isin(column, atoms)]
     # An atom's width gives it the same average density on the unit scale as the other values have.
-    atoms, widths = tuple(values[chosen].tolist()), tuple((counts[chosen] / len(rest)).tolist())
+    widths = tuple((counts[chosen] / len(rest)).tolist())
     if support is None:
-        return Scale.fitted(rest, atoms, widths)
+        return Scale.fitted(np.sort(rest), atoms, widths)
     try:
         low, high = map(float, support)
     except (TypeError, ValueError):
@@ -98,16 +101,16 @@ def _scale_for(column: Floats, support: Any) -> Scale:
     return Scale(low, high, centre=low, atoms=atoms, atom_widths=widths)
 
 
-def _spread_ties(column: Floats, scale: Scale, rng: np.random.Generator) -> Floats:
+def _spread_ties(column: Floats, atoms: tuple[float, ...], seed: int, index: int) -> Floats:
     """A repeated value stands for an interval, as wide as the gap to its nearer neighbour.
 
     Triangular noise leaves each state's density continuous. Uniform noise would leave steps for large M to chase.
     """
     values, counts = np.unique(column, return_counts=True)
-    tied = (counts > 1) & ~np.isin(values, scale.atoms)
+    tied = (counts > 1) & ~np.isin(values, atoms)
     if not tied.any() or len(values) == 1:
         return column
     gaps = np.diff(values, prepend=-np.inf, append=np.inf)
     widths = np.minimum(gaps[:-1], gaps[1:]) * tied
-    spread = column + widths[np.searchsorted(values, column)] * rng.triangular(-1, 0, 1, len(column))
-    return spread if any(scale.tails) else 2 * np.clip(spread, scale.low, scale.high) - spread
+    noise = np.random.default_rng([seed, 0, index]).triangular(-1, 0, 1, len(column))
+    return column + widths[np.searchsorted(values, column)] * noise

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hmmcore.arrays import Floats
+from hmmcore.arrays import Floats, Ints
 from hmmcore.densities.bases import grid_of
 from hmmcore.densities.estimates import Estimate
 from hmmcore.densities.sample import UnitSample
@@ -18,7 +18,7 @@ class Quadrature:
     """A fine grid on the unit scale, densest where the data are."""
 
     def __init__(self, sample: UnitSample) -> None:
-        self.scales = sample.scales
+        self.sample, self.scales = sample, sample.scales
         cells = 3000 if len(self.scales) == 1 else 100
         edges = [
             np.append(sample.edges(column, cells), 1 + np.cumsum(scale.atom_widths))
@@ -35,9 +35,9 @@ class Quadrature:
         log_slopes = sum(scale.to_unit(column)[1] for scale, column in zip(self.scales, columns))
         return np.exp(model.emissions.log_density(np.column_stack(columns).squeeze()) - log_slopes)
 
-    def distances(self, a: Floats, b: Floats) -> Floats:
+    def distances(self, a: Floats, b: Floats, norm: int = 2) -> Floats:
         """[i, j]: ‖a_i − b_j‖."""
-        return np.sqrt((a[:, None] - b) ** 2 @ self.weights)
+        return np.array([np.abs(curve - b) ** norm @ self.weights for curve in a]) ** (1 / norm)
 
     def triple_distance(self, first: tuple[Floats, Floats], second: tuple[Floats, Floats]) -> float:
         """‖g − h‖² for the laws of triples of two HMMs, each given as (transition matrix, densities)."""
@@ -51,9 +51,15 @@ class Quadrature:
         return max(float(signed_law @ ahead @ signed_law), 0.0)
 
 
-def triple_errors(sample: UnitSample, estimates: Sequence[Estimate], truth: HMM) -> dict[str, Any]:
+def closest_pairs(distances: Floats) -> tuple[Ints, Ints]:
+    """The one-to-one pairs of rows and columns with the least sum of squared distances."""
+    from scipy.optimize import linear_sum_assignment  # slow to import, and most fits never need it
+
+    return linear_sum_assignment(distances**2)
+
+
+def triple_errors(grid: Quadrature, estimates: Sequence[Estimate], truth: HMM) -> dict[str, Any]:
     """‖g*_M − g*‖² and ‖ĝ_M − g*_M‖², whose sum is ‖ĝ_M − g*‖², since g*_M is an orthogonal projection."""
-    grid = Quadrature(sample)
     true, roots = grid.densities(truth), np.sqrt(grid.weights)
     bias, estimation = np.empty(len(estimates)), np.empty(len(estimates))
     for space in {estimate.space for estimate in estimates}:
@@ -65,5 +71,7 @@ def triple_errors(sample: UnitSample, estimates: Sequence[Estimate], truth: HMM)
         for row, estimate in enumerate(estimates):
             if estimate.space is space:
                 bias[row] = grid.triple_distance(projected, (truth.transition, true))
-                estimation[row] = grid.triple_distance((estimate.transition, estimate.coefficients @ functions.T), projected)
+                estimation[row] = grid.triple_distance(
+                    (estimate.transition, estimate.coefficients @ functions.T), projected
+                )
     return {"squared bias": bias, "estimation error": estimation, "total": bias + estimation}
