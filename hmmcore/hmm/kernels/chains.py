@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from hmmcore.arrays import Floats, Ints
-from hmmcore.compiled import kernel
+from hmmcore.compiled import inner, kernel
 from hmmcore.hmm.kernels.recursions import SMALLEST_PROBABILITY
 
 
@@ -16,7 +16,7 @@ def stationary_law(transition: Floats) -> Floats:
     Forbidden transitions count as barely possible, which picks one law if there are several.
     """
     k = len(transition)
-    q = np.empty((k, k))
+    q = np.zeros((k, k))
     for i in range(k):
         for j in range(k):
             q[i, j] = max(transition[i, j], SMALLEST_PROBABILITY)
@@ -41,7 +41,7 @@ def stationary_law(transition: Floats) -> Floats:
 def through_stationary_law(transition: Floats, law: Floats, gradient: Floats) -> Floats:
     """Z·gradient with Z = (I − Q + 1πᵀ)⁻¹. If f has this gradient in π, then ∂f/∂Q_ij = π_i · result_j."""
     k = len(transition)
-    system = np.empty((k, k + 1))
+    system = np.zeros((k, k + 1))
     for i in range(k):
         system[i, k] = gradient[i]
         for j in range(k):
@@ -57,13 +57,13 @@ def through_stationary_law(transition: Floats, law: Floats, gradient: Floats) ->
             factor = system[i, column] / system[column, column]
             for j in range(column, k + 1 if i != column else 0):
                 system[i, j] -= factor * system[column, j]
-    solution = np.empty(k)
+    solution = np.zeros(k)
     for i in range(k):
         solution[i] = system[i, k] / system[i, i]
     return solution
 
 
-@kernel
+@inner
 def normalise(weights: Floats) -> None:
     """Scale to a law with no zero in it. Weights that are all zero become uniform."""
     mass = 0.0
@@ -86,7 +86,7 @@ def walk(cumulative: Floats, draws: Floats) -> Ints:
     return states
 
 
-@kernel
+@inner
 def stationary_m_step(counts: Floats, first: Floats, old: Floats, new: Floats) -> None:
     """Raise Σ counts·ln Q + Σ first·ln π(Q), which has no closed form, from the better of `old` and `new`.
 
@@ -97,7 +97,7 @@ def stationary_m_step(counts: Floats, first: Floats, old: Floats, new: Floats) -
     if not value >= old_value:
         value = old_value
         _blend(new, old, 1.0, new)
-    target, trial, gradient = np.empty((k, k)), np.empty((k, k)), np.empty(k)
+    target, trial, gradient = np.zeros((k, k)), np.zeros((k, k)), np.zeros(k)
     for _ in range(3):
         law = stationary_law(new)
         for i in range(k):
@@ -119,7 +119,7 @@ def stationary_m_step(counts: Floats, first: Floats, old: Floats, new: Floats) -
                 break
 
 
-@kernel
+@inner
 def _objective(counts: Floats, first: Floats, transition: Floats) -> float:
     law = stationary_law(transition)
     value = 0.0
@@ -130,7 +130,7 @@ def _objective(counts: Floats, first: Floats, transition: Floats) -> float:
     return value
 
 
-@kernel
+@inner
 def _blend(a: Floats, b: Floats, share: float, out: Floats) -> None:
     for i in range(len(a)):
         for j in range(len(a)):

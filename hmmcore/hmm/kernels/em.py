@@ -4,18 +4,19 @@ All parameters are one matrix `theta` with a column for each state, padded to a 
 row 0 is the first state's law, the next w rows are the transition matrix, and the rest belong to the emissions.
 """
 
+import functools
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from hmmcore.arrays import Floats, Ints
-from hmmcore.compiled import kernel
+from hmmcore.compiled import address_of, call_at, inner, kernel
 from hmmcore.hmm.kernels import families
 from hmmcore.hmm.kernels.chains import normalise, stationary_law, stationary_m_step
 from hmmcore.hmm.kernels.families import GAUSSIAN, MIXTURE, POISSON
 from hmmcore.hmm.kernels.recursions import SMALLEST_PROBABILITY, backward, exponentiate, forward
-from hmmcore.hmm.kernels.vectors import Lanes
 
 FREE, STATIONARY, INDEPENDENT = range(3)
 CLIMBING, CONVERGED, COLLAPSED = range(3)
@@ -43,7 +44,6 @@ class Workspace(NamedTuple):
     weights: Floats
 
 
-@kernel
 def climb(
     problem: Problem, k: int, theta: Floats, work: Workspace, steps: int, tolerance: float, reach: float
 ) -> tuple[float, int, int, float]:
@@ -51,16 +51,38 @@ def climb(
 
     Return its log-likelihood, the steps taken, the status, and the longest extrapolation to try next.
     """
-    once, twice, leap, landed = (
-        np.zeros(theta.shape),
-        np.zeros(theta.shape),
-        np.zeros(theta.shape),
-        np.zeros(theta.shape),
+    assert theta.flags.carray and theta.dtype == np.float64, "theta must be of the same type as its updates"
+    expect = expectation(problem.family, problem.values.shape[1] > 1, theta.shape[1])
+    like = problem, k, theta, work, theta, theta, theta
+    return _climb(
+        (address_of(expect, *like), address_of(_maximise, *like)),
+        problem,
+        k,
+        theta,
+        work,
+        steps,
+        float(tolerance),
+        reach,
     )
-    value, sound = em_step(problem, k, theta, work, once)
+
+
+@kernel
+def _climb(
+    halves: tuple[int, int],
+    problem: Problem,
+    k: int,
+    theta: Floats,
+    work: Workspace,
+    steps: int,
+    tolerance: float,
+    reach: float,
+) -> tuple[float, int, int, float]:
+    once, twice = np.zeros(theta.shape), np.zeros(theta.shape)
+    leap, landed = np.zeros(theta.shape), np.zeros(theta.shape)
+    value, sound = _em_step(halves, problem, k, theta, work, once)
     taken = 0
     while sound and taken < steps:
-        next_value, sound = em_step(problem, k, once, work, twice)
+        next_value, sound = _em_step(halves, problem, k, once, work, twice)
         taken += 1
         if tolerance > 0 and not next_value > value:
             return value, taken, CONVERGED, reach
@@ -70,8 +92,8 @@ def climb(
         gained = length == 1.0
         if length > 1 and taken + 2 <= steps:
             taken += 2
-            if em_step(problem, k, leap, work, landed)[1]:
-                landed_value, landed_sound = em_step(problem, k, landed, work, twice)
+            if _em_step(halves, problem, k, leap, work, landed)[1]:
+                landed_value, landed_sound = _em_step(halves, problem, k, landed, work, twice)
                 gained = landed_sound and landed_value >= next_value
                 if gained:
                     next_value = landed_value
@@ -84,74 +106,66 @@ def climb(
     return value, taken, CLIMBING if sound else COLLAPSED, reach
 
 
-@kernel
-def em_step(problem: Problem, k: int, theta: Floats, work: Workspace, new: Floats) -> tuple[float, bool]:
+@inner
+def _em_step(
+    halves: tuple[int, int], problem: Problem, k: int, theta: Floats, work: Workspace, new: Floats
+) -> tuple[float, bool]:
     """Return the log-likelihood of `theta`, and whether its update `new` is free of collapsed states."""
     width = theta.shape[1]
-    pairs, moments = np.zeros((width, width)), np.zeros((len(theta) - width, width))
-    if width == 2:
-        value = _expect((0, 0), problem, k, theta, work, pairs, moments, new)
-    elif width == 4:
-        value = _expect((0, 0, 0, 0), problem, k, theta, work, pairs, moments, new)
-    elif width == 6:
-        value = _expect((0, 0, 0, 0, 0, 0), problem, k, theta, work, pairs, moments, new)
-    elif width == 8:
-        value = _expect((0, 0, 0, 0, 0, 0, 0, 0), problem, k, theta, work, pairs, moments, new)
-    else:
-        value = _expect(_TWENTY, problem, k, theta, work, pairs, moments, new)
-    _update_chain(problem, k, theta, work.posteriors, pairs, new)
-    old_emissions, emissions = theta[1 + width :], new[1 + width :]
-    sound = math.isfinite(value)
-    if problem.family == POISSON:
-        families.poisson_m_step(k, problem.values, work.weights, emissions)
-    elif problem.family == GAUSSIAN:
-        d = problem.values.shape[1]
-        if d > 1:
-            families.joint_normal_moments(k, old_emissions, problem.values, work.posteriors, moments)
-        rule, floor = problem.variance_rule, problem.spread_floor
-        sound &= families.normal_m_step(k, d, rule, floor, moments, old_emissions, emissions)
-    return value, sound
+    arguments = problem, k, theta, work, np.zeros((width, width)), np.zeros((len(theta) - width, width)), new
+    value = call_at(halves[0], arguments)
+    return value, call_at(halves[1], arguments) > 0 and math.isfinite(value)
 
 
-_TWENTY = (0,) * 20
+@functools.cache
+def expectation(family: int, joint: bool, width: int) -> Callable[..., float]:
+    """The kernel for the E-step and the sums over the data that the M-step needs. A fit compiles only its own."""
+    lanes = (np.int64(0),) * width  # a plain 0 would be a literal, of a type of its own
+
+    def expect(
+        problem: Problem, k: int, theta: Floats, work: Workspace, pairs: Floats, moments: Floats, new: Floats
+    ) -> float:
+        values, codes, bounds, table = problem.values, problem.codes, problem.bounds, work.table
+        transition, emissions = theta[1 : 1 + width], theta[1 + width :]
+        if family == MIXTURE:
+            families.mixture_table(lanes, emissions, problem.columns, problem.heights, table)
+        elif family == POISSON:
+            families.poisson_logs(k, emissions, values, table)
+        elif joint:
+            families.joint_normal_logs(k, emissions, values, table)
+        else:
+            families.normal_logs(lanes, k, emissions, values, table)
+        value = 0.0 if family == MIXTURE else exponentiate(lanes, table, problem.counts)
+        value += forward(lanes, theta, transition, table, codes, bounds, work.posteriors, work.scales)
+        transposed = np.zeros((width, width))
+        for i in range(width):
+            for j in range(width):
+                transposed[i, j] = transition[j, i]
+        backward(lanes, transposed, table, codes, bounds, work.posteriors, work.scales, pairs)
+        if family != GAUSSIAN:
+            families.gather(lanes, codes, work.posteriors, work.weights)
+        elif joint:
+            families.joint_normal_moments(k, emissions, values, work.posteriors, moments)
+        else:
+            families.normal_moments(lanes, emissions, values, work.posteriors, moments)
+        if family == MIXTURE:
+            columns, heights = problem.columns, problem.heights
+            families.mixture_m_step(lanes, k, columns, heights, table, work.weights, emissions, new[1 + width :])
+        return value
+
+    expect.__qualname__ = f"expect_{family}_{joint}_{width}"  # numba tells machine code apart by name
+    return kernel(expect)
 
 
 @kernel
-def _expect(
-    lanes: Lanes, problem: Problem, k: int, theta: Floats, work: Workspace, pairs: Floats, moments: Floats, new: Floats
+def _maximise(
+    problem: Problem, k: int, theta: Floats, work: Workspace, pairs: Floats, moments: Floats, new: Floats
 ) -> float:
-    """All of a step that depends on the width: the E-step, and the sums over the data that the M-step needs."""
-    width, family, values, codes, bounds = len(lanes), problem.family, problem.values, problem.codes, problem.bounds
-    transition, emissions = theta[1 : 1 + width], theta[1 + width :]
-    if family == MIXTURE:
-        families.mixture_table(lanes, emissions, problem.columns, problem.heights, work.table)
-    elif family == POISSON:
-        families.poisson_logs(k, emissions, values, work.table)
-    elif values.shape[1] == 1:
-        families.normal_logs(lanes, k, emissions, values, work.table)
-    else:
-        families.joint_normal_logs(k, emissions, values, work.table)
-    value = 0.0 if family == MIXTURE else exponentiate(lanes, work.table, problem.counts)
-    value += forward(lanes, theta, transition, work.table, codes, bounds, work.posteriors, work.scales)
-    transposed = np.empty((width, width))
-    _copy(transition.T, transposed)
-    backward(lanes, transposed, work.table, codes, bounds, work.posteriors, work.scales, pairs)
-    if family != GAUSSIAN:
-        families.gather(lanes, codes, work.posteriors, work.weights)
-    elif values.shape[1] == 1:
-        families.normal_moments(lanes, emissions, values, work.posteriors, moments)
-    if family == MIXTURE:
-        columns, heights = problem.columns, problem.heights
-        families.mixture_m_step(lanes, k, columns, heights, work.table, work.weights, emissions, new[1 + width :])
-    return value
-
-
-@kernel
-def _update_chain(problem: Problem, k: int, theta: Floats, posteriors: Floats, pairs: Floats, new: Floats) -> None:
+    """The M-step, into `new`. Return 0 if a state has collapsed, and otherwise 1."""
     first = np.zeros(k)
     for sequence in range(len(problem.bounds) - 1):
         for state in range(k):
-            first[state] += posteriors[problem.bounds[sequence], state]
+            first[state] += work.posteriors[problem.bounds[sequence], state]
     for i in range(k):
         new[0, i] = first[i]
         for j in range(k):
@@ -166,18 +180,37 @@ def _update_chain(problem: Problem, k: int, theta: Floats, posteriors: Floats, p
     for i in range(1 + k):
         normalise(new[i, :k])
     if problem.chain == STATIONARY:
-        stationary_m_step(pairs, first, theta[1 : 1 + k, :k], new[1 : 1 + k, :k])
+        chain = _transition(k, new)
+        stationary_m_step(pairs, first, _transition(k, theta), chain)
+        _copy(chain, new[1:])
         _start_stationary(k, new)
+    old, emissions = theta[1 + len(pairs) :], new[1 + len(pairs) :]
+    if problem.family == POISSON:
+        families.poisson_m_step(k, problem.values, work.weights, emissions)
+    elif problem.family == GAUSSIAN:
+        d, rule, floor = problem.values.shape[1], problem.variance_rule, problem.spread_floor
+        return 1.0 * families.normal_m_step(k, d, rule, floor, moments, old, emissions)
+    return 1.0
 
 
-@kernel
+@inner
+def _transition(k: int, theta: Floats) -> Floats:
+    """A contiguous copy, since a view is another type and would compile the chain's kernels again."""
+    transition = np.zeros((k, k))
+    for i in range(k):
+        for j in range(k):
+            transition[i, j] = theta[1 + i, j]
+    return transition
+
+
+@inner
 def _start_stationary(k: int, theta: Floats) -> None:
-    law = stationary_law(theta[1 : 1 + k, :k])
+    law = stationary_law(_transition(k, theta))
     for state in range(k):
         theta[0, state] = law[state]
 
 
-@kernel
+@inner
 def _extrapolate(
     problem: Problem, k: int, start: Floats, once: Floats, twice: Floats, reach: float, out: Floats
 ) -> float:
@@ -210,7 +243,7 @@ def _extrapolate(
     return length
 
 
-@kernel
+@inner
 def _copy(source: Floats, target: Floats) -> None:
     for i in range(source.shape[0]):
         for j in range(source.shape[1]):

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from hmmcore.arrays import Floats, Ints
-from hmmcore.compiled import kernel
+from hmmcore.compiled import inner, kernel
 from hmmcore.hmm.kernels.chains import normalise
 from hmmcore.hmm.kernels.recursions import SMALLEST_PROBABILITY
 from hmmcore.hmm.kernels.vectors import Lanes, filled, put, row
@@ -34,7 +34,7 @@ def normal_logs(lanes: Lanes, k: int, parameters: Floats, values: Floats, table:
         put(table, t, filled(0.0, lanes) if math.isnan(values[t, 0]) else peak - z * z)
 
 
-@kernel
+@inner
 def normal_moments(lanes: Lanes, parameters: Floats, values: Floats, weights: Floats, moments: Floats) -> None:
     """Σw, Σw·(x − mean) and Σw·(x − mean)² of one column. Centring on the old mean avoids cancellation."""
     mean = row(parameters, 0, lanes)
@@ -70,7 +70,7 @@ def joint_normal_logs(k: int, parameters: Floats, values: Floats, table: Floats)
             table[t, state] = 0.0 if math.isnan(values[t, 0]) else log
 
 
-@kernel
+@inner
 def joint_normal_moments(k: int, parameters: Floats, values: Floats, weights: Floats, moments: Floats) -> None:
     d = values.shape[1]
     for t in range(len(values)):
@@ -83,7 +83,7 @@ def joint_normal_moments(k: int, parameters: Floats, values: Floats, weights: Fl
                     moments[1 + d + i * d + j, state] += term * (values[t, j] - parameters[j, state])
 
 
-@kernel
+@inner
 def normal_m_step(k: int, d: int, rule: int, floor: float, moments: Floats, old: Floats, new: Floats) -> bool:
     """Return False if a state has collapsed: its spread in some direction is under `floor`."""
     everyone = 0.0
@@ -113,7 +113,7 @@ def normal_m_step(k: int, d: int, rule: int, floor: float, moments: Floats, old:
     return True
 
 
-@kernel
+@inner
 def _cholesky(parameters: Floats, state: int, d: int) -> Floats:
     root = np.zeros((d, d))
     for i in range(d):
@@ -125,7 +125,7 @@ def _cholesky(parameters: Floats, state: int, d: int) -> Floats:
     return root
 
 
-@kernel
+@inner
 def poisson_logs(k: int, parameters: Floats, values: Floats, table: Floats) -> None:
     """x·ln rate − rate. The term −ln x! is the same for every model, and is added outside."""
     for state in range(table.shape[1]):
@@ -135,7 +135,7 @@ def poisson_logs(k: int, parameters: Floats, values: Floats, table: Floats) -> N
             table[u, state] = 0.0 if math.isnan(values[u, 0]) else values[u, 0] * log_rate + level
 
 
-@kernel
+@inner
 def poisson_m_step(k: int, values: Floats, weights: Floats, new: Floats) -> None:
     for state in range(k):
         mass, events = 1e-300, 0.0
@@ -145,7 +145,7 @@ def poisson_m_step(k: int, values: Floats, weights: Floats, new: Floats) -> None
         new[0, state] = max(events / mass, SMALLEST_PROBABILITY)
 
 
-@kernel
+@inner
 def mixture_table(lanes: Lanes, parameters: Floats, columns: Ints, heights: Floats, table: Floats) -> None:
     for u in range(len(columns)):
         probability = filled(0.0, lanes)
@@ -155,7 +155,7 @@ def mixture_table(lanes: Lanes, parameters: Floats, columns: Ints, heights: Floa
     put(table, len(columns), filled(1.0, lanes))
 
 
-@kernel
+@inner
 def mixture_m_step(
     lanes: Lanes, k: int, columns: Ints, heights: Floats, table: Floats, weights: Floats, old: Floats, new: Floats
 ) -> None:
@@ -174,7 +174,7 @@ def mixture_m_step(
         normalise(new[:, state])
 
 
-@kernel
+@inner
 def gather(lanes: Lanes, codes: Ints, posteriors: Floats, weights: Floats) -> None:
     """Sum each state's posterior over the steps that share an observation."""
     for u in range(len(weights)):

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from hmmcore.arrays import Floats, Ints
-from hmmcore.compiled import kernel
+from hmmcore.compiled import inner, kernel
 from hmmcore.hmm.kernels.vectors import (
     Lanes,
     filled,
@@ -122,7 +122,7 @@ def in_logs(
     return log_likelihood
 
 
-@kernel
+@inner
 def _log_dot(a: Floats, b: Floats) -> float:
     top, mass = -math.inf, 0.0
     for index in range(len(a)):
@@ -134,7 +134,7 @@ def _log_dot(a: Floats, b: Floats) -> float:
     return top + math.log(mass)
 
 
-@kernel
+@inner
 def _normalise(logs: Floats, zeros: Floats) -> float:
     log_mass = _log_dot(logs, zeros)
     for index in range(len(logs) if log_mass > -math.inf else 0):

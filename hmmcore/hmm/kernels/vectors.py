@@ -12,7 +12,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 WIDTHS = (2, 4, 6, 8, 20)
 Lanes = tuple[int, ...]
@@ -112,20 +112,24 @@ def shifted_into_exponent(_: Any, vector: Any) -> Any:
     return vector(vector), build
 
 
+def _widened(a: Any, b: Any) -> Vector | None:
+    """The type of a result, if one side is a vector and the other is its like or a float."""
+    vector = a if isinstance(a, Vector) else b
+    return vector if isinstance(vector, Vector) and {a, b} <= {vector, types.float64} else None
+
+
 def _entrywise(operation: Operation) -> Any:
-    @intrinsic
-    def apply(_: Any, a: Any, b: Any) -> Any:
-        vector = a if isinstance(a, Vector) else b
+    def build(_: Any, builder: Any, signature: Any, args: Any) -> Any:
+        width = signature.return_type.width
+        wide = (arg if isinstance(arg.type, ir.VectorType) else _repeated(builder, arg, width) for arg in args)
+        return operation(builder, *wide)
 
-        def build(_: Any, builder: Any, __: Any, args: Any) -> Any:
-            wide = (
-                arg if isinstance(arg.type, ir.VectorType) else _repeated(builder, arg, vector.width) for arg in args
-            )
-            return operation(builder, *wide)
+    return build
 
-        return vector(*(side if side == vector else types.float64 for side in (a, b))), build
 
-    return apply
+@intrinsic
+def maximum(_: Any, vector: Any, number: Any) -> Any:
+    return vector(vector, types.float64), _entrywise(_larger)
 
 
 def _reduction(operation: Operation) -> Any:
@@ -154,14 +158,14 @@ def _product(plus: Operation, times: Operation) -> Any:
 
 
 def _teach(symbol: Any, operation: Operation) -> None:
-    apply = _entrywise(operation)
-    overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if Vector in (type(a), type(b)) else None)
+    type_callable(symbol)(lambda _: _widened)
+    for sides in (Vector, Vector), (Vector, types.Float), (types.Float, Vector):
+        lower_builtin(symbol, *sides)(_entrywise(operation))
 
 
 _teach(operator.add, _add)
 _teach(operator.sub, _subtract)
 _teach(operator.mul, _multiply)
-maximum = _entrywise(_larger)
 total = _reduction(_add)
 largest = _reduction(_larger)
 times_matrix = _product(_add, _multiply)
