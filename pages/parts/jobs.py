@@ -12,7 +12,7 @@ import streamlit as st
 from cachetools import TTLCache
 
 from hmmcore.compiled import is_compiling
-from hmmcore.warm_up import compile_all
+from hmmcore.warm_up import start_in_background
 from pages.parts.fingerprints import fingerprint, footprint, name_result
 
 Result = TypeVar("Result")
@@ -26,6 +26,7 @@ _pool = ThreadPoolExecutor(8, thread_name_prefix="fit")
 _lock = threading.Lock()
 _running: dict[str, "_Job"] = {}
 _results: TTLCache[str, tuple[Any, int]] = TTLCache(CACHE_BYTES, CACHE_SECONDS, getsizeof=lambda entry: entry[1])
+_start_once = functools.cache(start_in_background)
 
 
 def compute(label: str, function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Result:
@@ -58,10 +59,10 @@ def compute(label: str, function: Callable[..., Result], /, *args: Any, **kwargs
             job.left_at = time.monotonic()
 
 
-@functools.cache
 def compile_in_background() -> None:
     """Once the first page is up, get the other pages' kernels ready."""
-    threading.Thread(target=compile_all, name="warm-up", daemon=True).start()
+    with _lock:
+        _start_once()
 
 
 class _Abandoned(Exception):

@@ -1,0 +1,72 @@
+"""Imports point one way: pages → plots → methods → selection."""
+
+import ast
+import importlib
+import subprocess
+import sys
+
+import pytest
+
+import hmmcore as hc
+from tests.browser import ROOT
+
+METHODS = {"hmm", "densities", "trees", "lessons"}
+BASICS = {"arrays", "compiled", "errors", "limits", "saving", "version", "work"}
+MAY_IMPORT = {
+    "selection": set(),
+    "data": set(),
+    "hmm": {"selection", "data"},
+    "trees": {"selection", "data"},
+    "densities": {"selection", "data", "hmm"},
+    "lessons": {"selection", "data", "hmm", "trees"},
+    "plots": {"selection", "data", *METHODS},
+    "export": {"selection", "data", "plots", *METHODS},
+}
+
+
+def imports(folder):
+    """Each (file, module) under a folder, including imports inside functions."""
+    files = sorted((ROOT / folder).rglob("*.py"))
+    assert files
+    for file in files:
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                yield from ((file.relative_to(ROOT).as_posix(), prefix + alias.name) for alias in node.names)
+
+
+def importing(folder, *packages):
+    return {file for file, module in imports(folder) if module.split(".")[0] in packages}
+
+
+@pytest.mark.parametrize("layer", MAY_IMPORT)
+def test_a_layer_imports_only_those_below_it(layer):
+    allowed = tuple(f"hmmcore.{name}." for name in {layer} | BASICS | MAY_IMPORT[layer])
+    own = [(file, module) for file, module in imports(f"hmmcore/{layer}") if module.startswith("hmmcore")]
+    assert [(file, module) for file, module in own if not f"{module}.".startswith(allowed)] == []
+
+
+def test_every_package_has_its_place_among_the_layers():
+    assert {file.parent.name for file in ROOT.glob("hmmcore/*/__init__.py")} == set(MAY_IMPORT)
+
+
+def test_the_core_knows_nothing_of_the_app_or_the_peers():
+    assert importing("hmmcore", "streamlit") == {"hmmcore/launcher.py"}
+    assert importing("hmmcore", "pages", "app") == set()
+    for folder in "hmmcore", "pages":
+        assert importing(folder, "tests", "benchmarks", "hmmlearn", "vlmc", "cma") == set()
+
+
+def test_oracles_share_nothing_with_the_code_that_they_check():
+    assert importing("tests/oracles", "hmmcore", "pages") == set()
+
+
+def test_the_public_api_lists_each_package_s_own():
+    packages = (importlib.import_module(f"hmmcore.{layer}") for layer in MAY_IMPORT)
+    assert {name for package in packages for name in getattr(package, "__all__", ())} <= set(hc.__all__)
+
+
+def test_importing_the_core_loads_nothing_slow_that_it_may_not_need():
+    slow = {"streamlit", "plotly", "scipy.stats"}
+    code = f"import sys, hmmcore; print(sorted({slow} & set(sys.modules)))"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "[]"
