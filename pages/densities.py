@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from pages.parts import density_views as views
 from pages.parts.density_board import density_board, show_doubts
-from pages.parts.density_options import density_method
+from pages.parts.density_options import criterion_formula, density_method
 from pages.parts.density_prompts import DENSITIES
 from pages.parts.dial import penalty_dial
 from pages.parts.exports import exports
@@ -14,21 +14,17 @@ from pages.parts.picker import pick_data
 from pages.parts.settings import Fit, publish
 from pages.parts.tabs import lazy_tabs
 
-LIKELIHOOD = r"\widehat M = \arg\min_M \; -\ln \widehat L_M + c \cdot \tfrac{\dim}{2} \ln n"
-LEAST_SQUARES = r"\widehat M = \arg\min_M \; \gamma_N(\widehat g_M) + \rho \cdot M \tfrac{\ln N}{N}"
-
 picked = pick_data("two-betas")
 method = density_method(picked)
-by_likelihood = method.keywords["method"] == "likelihood"
 heading(
     "Emission densities",
     "Each hidden state's density is a sum of M functions. Too few leave bias, and too many follow the noise.",
-    LIKELIHOOD if by_likelihood else LEAST_SQUARES,
+    criterion_formula(method),
 )
 path = compute("Fitting each M", method, picked.data)
 board = compute("Scoring and drawing the fits", density_board, path, picked.truth)
 
-constant = penalty_dial(board, "densities_c" if by_likelihood else "rho")
+constant = penalty_dial(board, "densities_c" if path.by_likelihood else "rho")
 fit = Fit("densities", path, constant, picked.data, method, picked.truth)
 publish(fit)
 show_doubts(path, constant)

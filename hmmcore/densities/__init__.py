@@ -2,6 +2,7 @@
 
 from hmmcore.densities.emissions import Nonparametric
 from hmmcore.densities.fitting import fit_densities
+from hmmcore.densities.identifiability import check_identifiability
 from hmmcore.densities.path import DensityPath
 
-__all__ = ["DensityPath", "Nonparametric", "fit_densities"]
+__all__ = ["DensityPath", "Nonparametric", "check_identifiability", "fit_densities"]

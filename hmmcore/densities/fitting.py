@@ -79,7 +79,7 @@ def fit_densities(
         return path_over(_whole_numbers("sizes", sizes, LARGEST_SIZE[columns]), stage(progress))
     usual, widest = (sizes_up_to(largest, method) for largest in _largest_sizes(method, n, wanted, columns))
     path = path_over(usual, stage(progress, 0, 0.8))
-    if widest[-1] > usual[-1] and path.table["size"].iloc[path.row()] >= 0.8 * usual[-1]:
+    if widest[-1] > usual[-1] and path.table["size"].iloc[path.row()] >= 0.83 * usual[-1]:
         path = path_over(widest, stage(progress, 0.8, 1))
     stage(progress)(1.0)
     return path

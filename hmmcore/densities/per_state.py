@@ -5,29 +5,45 @@ from collections.abc import Sequence
 import numpy as np
 
 from hmmcore.arrays import Floats
+from hmmcore.densities.bases import Space
 from hmmcore.densities.emissions import UnitDensity
 from hmmcore.densities.estimates import Estimate
-from hmmcore.densities.truth import Quadrature, closest_pairs
+from hmmcore.densities.truth import Quadrature
 from hmmcore.hmm.kernels.chains import stationary_law
 from hmmcore.hmm.model import HMM
 
-NOISE = 1.3
-"""σ(M) = NOISE·√(M / visits) bounds the estimation error of one state. Seen directly, it would be about √(M / visits)."""
+NOISE = 1.0
+"""σ(M) = NOISE·√(M / visits) stands for the estimation error of one state."""
+PROJECTION_STEPS = 150
 
 
 def state_by_state(grid: Quadrature, estimates: Sequence[Estimate], chosen: Estimate, strictness: float) -> HMM:
-    """The chain of `chosen`, with each state's density from the size of `estimates` that suits it."""
-    sample = grid.sample
-    curves = [fit.space.evaluate(fit.coefficients, grid.points) for fit in estimates]
-    reference = curves[estimates.index(chosen)]
-    matches = [closest_pairs(grid.distances(reference, curve))[1] for curve in curves]
-    counts = np.array([fit.space.count for fit in estimates])
-    densities = []
-    for state, share in enumerate(stationary_law(chosen.transition)):
-        own = np.array([curve[match[state]] for curve, match in zip(curves, matches)])
-        best = _lepski(grid.distances(own, own), strictness * NOISE * np.sqrt(counts / (sample.n * share)))
-        densities.append(UnitDensity(estimates[best].space, estimates[best].coefficients[matches[best][state]]))
-    return chosen.model(sample.scales, densities)
+    """The chain of `chosen`, with each state's density at the size that suits it.
+
+    The joint choice follows the roughest state, and in smaller fits the others bend to make up for it. So the
+    candidates are the chosen fit's projections on the smaller spaces.
+    """
+    reference = chosen.space.evaluate(chosen.coefficients, grid.points)
+    spaces = [fit.space for fit in estimates if fit.space.count < chosen.space.count]
+    candidates = [*(_projected(grid, chosen, reference, space) for space in spaces), chosen.coefficients]
+    spaces.append(chosen.space)
+    curves = np.stack([space.evaluate(rows, grid.points) for space, rows in zip(spaces, candidates)], axis=1)
+    counts, densities = np.array([space.count for space in spaces]), []
+    for state, (own, share) in enumerate(zip(curves, stationary_law(chosen.transition))):
+        best = _lepski(grid.distances(own, own), strictness * NOISE * np.sqrt(counts / (grid.sample.n * share)))
+        densities.append(UnitDensity(spaces[best], candidates[best][state]))
+    return chosen.model(grid.sample.scales, densities)
+
+
+def _projected(grid: Quadrature, fit: Estimate, curves: Floats, space: Space) -> Floats:
+    """The nearest densities in a smaller space: in L² for cosines, and otherwise in Kullback–Leibler, by EM."""
+    coefficients = space.transfer(fit.space, fit.coefficients)
+    if space.signed:
+        return coefficients
+    functions, masses = space.matrix(grid.points), curves * grid.weights
+    for _ in range(PROJECTION_STEPS):
+        coefficients = coefficients * (masses / (coefficients @ functions.T + 1e-300) @ functions)
+    return coefficients / coefficients.sum(axis=1, keepdims=True)
 
 
 def _lepski(distances: Floats, sigma: Floats) -> int:

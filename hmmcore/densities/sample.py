@@ -61,8 +61,8 @@ class UnitSample:
         notes = []
         for column, scale in zip(_observed_columns(self.data), self.scales):
             if scale.atoms:
-                shares = ", ".join(f"{atom:.6g} ({np.mean(column == atom):.0%})" for atom in scale.atoms)
-                notes.append(f"Much repeated, so given a probability in each state rather than a density: {shares}.")
+                shares = ", ".join(f"{atom:.6g} ({np.mean(column == atom):.0%} of the data)" for atom in scale.atoms)
+                notes.append(f"Each state gives a much repeated value a probability in place of a density: {shares}.")
         return notes
 
     @cached_property

@@ -64,7 +64,7 @@ def identifiability_notes(model: HMM, n: int) -> list[str]:
     if model.n_states == 1:
         return []
     checks, notes = identifiability(model), []
-    weak = max(0.1, min(0.3, 4 / np.sqrt(n)))
+    weak = max(0.15, min(0.3, 4 / np.sqrt(n)))
     if checks["invertible"] < weak:
         notes.append(
             "The transition matrix is nearly singular: the next state hardly depends on the present one, "

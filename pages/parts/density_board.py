@@ -5,7 +5,6 @@ import pandas as pd
 import streamlit as st
 
 import hmmcore as hc
-from hmmcore.hmm.advice import identifiability_notes
 from hmmcore.plots.densities import criterion_map, scores_by_states
 from hmmcore.plots.emissions import emission_plot
 from hmmcore.plots.figures import figure
@@ -22,6 +21,7 @@ ERROR_HELP = (
     "g is the density of three observations in a row, and g*_M the truth's projection on M functions. "
     "Squared bias ‖g*_M − g*‖² + estimation error ‖ĝ_M − g*_M‖² = total. The star is the oracle."
 )
+MATRIX_HELP = "The chance of each next state. In a simulation, the truth is in brackets."
 HELD_OUT_HELP = (
     "The contrast on contiguous blocks that were left out of a refit, over four folds. The star is the best."
 )
@@ -58,11 +58,8 @@ def density_board(path: hc.DensityPath, truth: hc.HMM | None, progress: Progress
         Panel("Emission densities", lambda row: draw(models[row], colours[row]), 8, HEIGHT, help=DENSITIES_HELP),
         staircase_panel(path, steps, height=HEIGHT),
         score_panel,
-        Panel(
-            "Transition matrix" + " (truth in brackets)" * (truth is not None and not path.chooses_states),
-            lambda row: matrix_figure(models[row], colours[row], truth), 3, HEIGHT,
-        ),
-    ]  # fmt: skip
+        Panel("Transitions Q", lambda row: matrix_figure(models[row], colours[row], truth), 3, HEIGHT, help=MATRIX_HELP),
+    ]
     symbol, report = "c" if path.by_likelihood else "ρ", stage(progress, 0.9, 1)
     return dial_board(path, panels, x="size", symbol=symbol, risks=risks, remark=remark, progress=report)
 
@@ -98,10 +95,10 @@ def show_doubts(path: hc.DensityPath, constant: float) -> None:
     st.page_link("pages/inspect_fit.py", label="Inspect this fit", icon=":material/search:")
 
 
-def doubts(path: hc.DensityPath, row: int, at_default: bool) -> list[str]:
-    table, sentences = path.table, identifiability_notes(path.model(row), path.n)
+def doubts(path: hc.DensityPath, row: int, at_default: bool, progress: Progress | None = None) -> list[str]:
+    table, sentences = path.table, hc.check_identifiability(path, row, progress)
     if at_default and not path.by_likelihood and not path.calibrate().reliable:
-        sentences.append(f"{path.calibrate().reason} So the default is twice what a coefficient gains by chance.")
+        sentences.append(f"{path.calibrate().reason} So the default ρ comes from the contrast's noise level instead.")
     if at_default and table["size"][row] == table["size"].max() > table["size"].min():
         sentences.append("The largest M tried wins, so the densities may have finer detail than is shown.")
     if path.chooses_states and table["n_states"][row] == table["n_states"].max():

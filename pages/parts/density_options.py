@@ -18,7 +18,7 @@ STATES = {CHOOSE: "Choose K for me"} | {str(k): str(k) for k in (*range(1, 9), 1
 SCALES = {"fitted": "By a smooth map", "unit": "As they are"}
 LARGEST_SIZES = {1: (12, 20, 30, 50, 72, 100), 2: (4, 6, 8, 10, 12)}
 PAPERS_BASES = {
-    "two-betas": "cosine",
+    "two-betas": "histogram",
     "three-betas": "histogram",
     "independent": "cosine",
     "rare-state": "cosine",
@@ -44,6 +44,14 @@ def density_method(picked: Picked) -> "partial[hc.DensityPath]":
             options = _choosing_k() if states == CHOOSE else {"n_states": int(states)}
             options |= _sizes(method, picked.data) | _support(picked)
     return partial(hc.fit_densities, method=method, basis=basis, **options)
+
+
+def criterion_formula(method: "partial[hc.DensityPath]") -> str:
+    over = "M" if isinstance(method.keywords["n_states"], int) else "K, M"
+    if method.keywords["method"] == "likelihood":
+        return rf"\min_{{{over}}} \; -\ln \widehat L + c \cdot \tfrac{{\dim}}{{2}} \ln n"
+    size = "M" if over == "M" else r"(MK + K^2 - 1)"
+    return rf"\min_{{{over}}} \; \gamma_N(\widehat g) + \rho \cdot {size} \tfrac{{\ln N}}{{N}}"
 
 
 def _choosing_k() -> dict[str, Any]:

@@ -176,7 +176,7 @@ def separation_view(picked: Picked) -> None:
     sweep = compute("Fitting each separation", separation_sweep, picked.truth.transition, n, picked.seed)
     drawn = partial(separation_figure, sweep, current=chosen("separation", DEFAULT_SEPARATION, within(0.0, 1.0)))
     parameters = drawn(
-        {"densities": "densities", "transitions": "rows of Q"}, axis("worst L¹ error", rangemode="tozero")
+        {"densities": "densities", "transitions": "rows of Q"}, axis("worst L¹ error", [0.01, 2], log=True)
     )
     charts(
         Panel("First the parameters go", parameters, 4, HEIGHT, help="In the best fit with the true K = 3."),

@@ -1,0 +1,33 @@
+"""Whether the data determine a fit's densities, in plain sentences."""
+
+import numpy as np
+
+from hmmcore.densities.fitting import fit_densities
+from hmmcore.densities.path import DensityPath
+from hmmcore.hmm.advice import identifiability, identifiability_notes
+from hmmcore.work import Progress
+
+PLAINLY_REAL = 10
+"""A dependence this many times its noise level needs no second opinion."""
+
+
+def check_identifiability(path: DensityPath, row: int | None = None, progress: Progress | None = None) -> list[str]:
+    """Which of the three conditions nearly fails: an invertible Q, an ergodic chain, linearly independent densities.
+
+    A spare state can fit noise and still seem to meet all three. So a weak fit must also beat one state fewer.
+    """
+    row = path.row() if row is None else row
+    model, k = path.model(row), path.estimates[row].k
+    notes, margins = identifiability_notes(model, path.n), identifiability(model)
+    # About the K-th canonical correlation of successive values, whose estimate has noise of order √(M/n).
+    dependence = margins["invertible"] * margins["independent"] ** 2
+    if k == 1 or dependence > PLAINLY_REAL * np.sqrt(path.estimates[row].space.count / path.n):
+        return notes
+    has_rivals = path.by_likelihood and path.table["n_states"].min() < k
+    rivals = path if has_rivals else fit_densities(path.data, (k - 1, k), progress=progress)
+    if rivals.estimates[rivals.row()].k < k:
+        notes.append(
+            f"The data are as well explained by fewer than {k} states, so they do not determine these densities. "
+            "At this sample size, Q is too close to singular or the densities too close to linearly dependent."
+        )
+    return notes
