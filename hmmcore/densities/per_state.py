@@ -12,7 +12,7 @@ from hmmcore.densities.truth import Quadrature
 from hmmcore.hmm.kernels.chains import stationary_law
 from hmmcore.hmm.model import HMM
 
-NOISE = 1.0
+NOISE = 1.2
 """σ(M) = NOISE·√(M / visits) stands for the estimation error of one state."""
 PROJECTION_STEPS = 150
 
