@@ -1,0 +1,123 @@
+"""The app's shared work: done once, stopped when nobody waits, and kept within a bound."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from unittest.mock import MagicMock
+
+import numpy as np
+import pandas as pd
+import pytest
+from cachetools import TTLCache
+
+import hmmcore as hc
+from pages.parts import jobs
+from pages.parts.fingerprints import fingerprint, footprint
+
+PATIENCE = 60
+calls = []
+release, stopped = threading.Event(), threading.Event()
+
+
+class Left(Exception):
+    """What Streamlit raises in a script whose visitor has moved on."""
+
+
+@pytest.fixture(autouse=True)
+def screen(monkeypatch):
+    screen = MagicMock(session_state={})
+    monkeypatch.setattr(jobs, "st", screen)
+    monkeypatch.setattr(jobs, "_results", TTLCache(5_000_000, 3600, getsizeof=jobs._results.getsizeof))
+    for each in calls, release, stopped:
+        each.clear()
+    yield screen
+    release.set()
+
+
+def zeros(size, seed=0):
+    calls.append(seed)
+    return np.zeros(size, np.uint8)
+
+
+def slow(name, progress):
+    calls.append(name)
+    try:
+        while not release.wait(0.01):
+            progress(0.5)
+    finally:
+        stopped.set()
+    return [name]
+
+
+def wait_for_waiters(count):
+    for _ in range(100 * PATIENCE):
+        if sum(job.waiters for job in list(jobs._running.values())) == count:
+            return
+        release.wait(0.01)
+    raise TimeoutError
+
+
+def test_visitors_who_ask_for_the_same_fit_share_one_run():
+    with ThreadPoolExecutor(12) as visitors:
+        answers = [visitors.submit(jobs.compute, "", slow, name) for name in "ab" * 6]
+        wait_for_waiters(12)
+        release.set()
+    assert [answer.result() for answer in answers] == [["a"], ["b"]] * 6
+    assert jobs.compute("", slow, "a") == ["a"]
+    assert sorted(calls) == ["a", "b"]
+
+
+def test_a_job_stops_when_its_last_visitor_leaves_and_can_be_started_again(screen):
+    screen.empty().progress.side_effect = Left
+    with pytest.raises(Left):
+        jobs.compute("", slow, "a")
+    assert stopped.wait(PATIENCE)
+    release.set()
+    assert jobs.compute("", slow, "a") == ["a"]
+    assert calls == ["a", "a"]
+
+
+def test_a_job_goes_on_for_the_visitor_who_stays(screen):
+    def redraw(*_, **__):
+        if threading.current_thread() is threading.main_thread():
+            raise Left
+
+    screen.empty().progress.side_effect = redraw
+    with ThreadPoolExecutor(1) as other:
+        answer = other.submit(jobs.compute, "", slow, "a")
+        wait_for_waiters(1)
+        with pytest.raises(Left):
+            jobs.compute("", slow, "a")
+        assert not stopped.wait(2 * jobs.GRACE_SECONDS)
+        release.set()
+    assert answer.result() == ["a"] and calls == ["a"]
+
+
+def test_the_cache_drops_what_was_used_longest_ago():
+    for seed in 0, 1, 0, 2, 0, 1:
+        jobs.compute("", zeros, 2_000_000, seed)
+    assert calls == [0, 1, 2, 1]
+
+
+def test_an_error_reaches_the_visitor_and_leaves_nothing_behind():
+    with pytest.raises(hc.DataError, match="equal"):
+        jobs.compute("", hc.fit_orders, np.ones(50), "gaussian")
+    assert not jobs._running and not jobs._results
+
+
+@pytest.mark.parametrize("wrap", [np.asarray, pd.Series, hc.as_series])
+def test_one_changed_value_among_a_million_changes_the_key(wrap):
+    values = np.arange(1e6)
+    changed = np.where(values == 654_321, 0, values)
+    assert fingerprint(wrap(values)) == fingerprint(wrap(values.copy())) != fingerprint(wrap(changed))
+
+
+def test_the_key_tells_apart_bound_options_and_closures():
+    adding = lambda step: lambda x: x + step
+    assert fingerprint(adding(1)) == fingerprint(adding(1)) != fingerprint(adding(2))
+    assert fingerprint(partial(hc.fit_orders, max_states=3)) != fingerprint(partial(hc.fit_orders, max_states=4))
+
+
+def test_the_footprint_counts_each_array_once():
+    array = np.zeros(1_000_000, np.uint8)
+    assert footprint({"a": [array, array], "b": (array.copy(),)}) == pytest.approx(2_000_000, rel=0.01)
