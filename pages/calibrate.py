@@ -36,8 +36,7 @@ def calibrate_table() -> None:
             st.caption("Until you upload one, this is an example: a regression with σ² = 0.25, which κ estimates.")
             table = compute("Fitting", example_table)
     path = compute("Reading the table", hc.SelectionPath.from_table, table)
-    # Each table has its own scale, so a constant chosen for one means nothing for the next.
-    constant = penalty_dial(compute("Drawing", table_board, path), f"table_c_{fingerprint(path)[:6]}")
+    constant = penalty_dial(compute("Drawing", table_board, path), "table_c", fingerprint(path))
     warn(filter(None, [path.calibrate().reason]))
     calibration_tables(path, constant)
     try_this(prompts.CALIBRATE.values())
@@ -70,7 +69,7 @@ def run_study(from_fit: bool) -> None:
         n = shown_size(study.sizes, n)
         st.markdown(advice(study, n))
         run.show_status(samples)
-    constant = penalty_dial(compute("Drawing", study_board, study, n), f"study_{name}_c")
+    constant = penalty_dial(compute("Drawing", study_board, study, n), f"study_{name}_c", fingerprint(fitter))
     study_tables(study, n, constant)
     try_this(prompts.CALIBRATE.values())
     if len(run.rounds) < samples and not run.stopped:

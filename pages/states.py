@@ -8,7 +8,7 @@ from pages.parts.jobs import compute
 from pages.parts.layout import heading, try_this
 from pages.parts.order_options import CONSTANT, order_method
 from pages.parts.picker import pick_data
-from pages.parts.settings import Fit, publish
+from pages.parts.settings import Fit, publish, subject_of
 from pages.parts.tabs import lazy_tabs
 
 heading(
@@ -21,7 +21,7 @@ method = order_method(picked.data)
 path = compute("Fitting each K from many starts", method, picked.data)
 board = compute("Scoring and drawing the fits", views.order_board, path, picked.truth)
 
-constant = penalty_dial(board, CONSTANT)
+constant = penalty_dial(board, CONSTANT, subject_of(picked.data))
 fit = Fit("states", path, constant, picked.data, method, picked.truth)
 publish(fit)
 views.show_doubts(path, path.row(constant))

@@ -11,7 +11,8 @@ from pages.parts.dial import penalty_dial
 from pages.parts.exports import exports
 from pages.parts.jobs import compute
 from pages.parts.layout import heading, try_this, warn
-from pages.parts.settings import Fit, linked, publish
+from pages.parts.settings import Fit, linked, publish, subject_of
+from pages.parts.tabs import lazy_tabs
 from pages.parts.tree_board import HOLD_OUT_UP_TO, lowest_constant, tree_board
 from pages.parts.tree_prompts import PROMPTS
 from pages.parts.tree_sources import source_controls, symbols_of
@@ -36,7 +37,7 @@ path = compute("Finding every tree", method, data)
 rivals = compute("Measuring the rival codes", hc.rival_codes, path)
 board = compute("Scoring and drawing the trees", tree_board, path, rivals, truth, hold_out, rows)
 
-constant = penalty_dial(board, "tree_c")
+constant = penalty_dial(board, "tree_c", subject_of(data))
 fit = Fit("trees", path, constant, data, method, truth)
 publish(fit)
 st.caption(views.data_summary(data, path, truth))
@@ -51,8 +52,5 @@ tabs = {
     "Candidates": lambda: views.candidates_view(path, constant),
     "Export": lambda: exports(fit, [board]),
 }
-for tab, show in zip(st.tabs(list(tabs), key="tree_tab", on_change="rerun", bind="query-params"), tabs.values()):
-    if tab.open:
-        with tab:
-            show()
+lazy_tabs(tabs, "tree_tab")
 try_this(PROMPTS.values())

@@ -12,7 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 IDLE = """() => document.querySelector('[data-test-script-state="notRunning"]') && document.querySelector("h1")
-  && [...document.querySelectorAll(".dial-plot")].every((plot) => !plot.offsetWidth || plot.querySelector(".main-svg"))
+  && !document.querySelector('.dial[aria-busy="true"]')
   && [...document.querySelectorAll('[class*="st-key-board-"]')].every((board) => board.querySelector(".dial"))"""
 
 
@@ -112,7 +112,7 @@ class Visitor:
     def drawing(self, title):
         """The SVG paths of one chart, to tell whether it moved."""
         chart = self.page.locator(f'.dial-chart[aria-label*="{title}"]').first
-        return chart.evaluate("(c) => [...c.querySelectorAll('.plot path')].map((p) => p.outerHTML).join()")
+        return chart.evaluate("(c) => [...c.querySelectorAll('.trace path')].map((p) => p.outerHTML).join()")
 
     def leave(self):
         self.page.close()

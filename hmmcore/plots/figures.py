@@ -90,7 +90,7 @@ def axis(title: str = "", limits: ArrayLike | None = None, *, log: bool = False,
         ends = np.asarray(limits, dtype=float)
         settings["range"] = (np.log10(ends) if log else ends).tolist()
         if log and ends[1] < 100 * ends[0]:
-            settings["dtick"] = "D2"
+            settings |= {"dtick": "D2", "minorloglabels": "complete"}
     return settings | more
 
 

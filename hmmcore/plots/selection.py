@@ -10,6 +10,8 @@ from hmmcore.plots.figures import BLUE, GREEN, GREY, ORANGE, PINK, RED, Figure, 
 from hmmcore.selection import SelectionPath
 
 MOST_POINTS = 250
+MOST_STEPS = 1500
+ZOOM = 10
 AXIS_TITLES = {"size": "basis size M", "n_states": "number of states K"}
 
 
@@ -21,30 +23,66 @@ def constant_range(path: SelectionPath[Any]) -> tuple[float, float]:
     return low, 1.5 * max(5 * centre, *named, *path.breakpoints[-1:])
 
 
+def middle_constant(path: SelectionPath[Any], row: int) -> float:
+    """The middle, on the dial's log scale, of the constants that select a row."""
+    ends = constant_range(path)
+    return float(np.sqrt(np.clip(path.interval(row) or ends, *ends).prod()))
+
+
+def dial_steps(path: SelectionPath[Any]) -> Ints:
+    """The steps of the staircase that a dial carries: all of them, unless there are very many.
+
+    Then they are the simplest, and those of the landmarks and of every constant of three figures, which a drag gives.
+    """
+    breakpoints = path.breakpoints
+    if len(breakpoints) < MOST_STEPS:
+        return np.arange(len(breakpoints) + 1)
+    powers = range(int(np.floor(np.log10(breakpoints[0]))) - 2, int(np.log10(breakpoints[-1])) + 1)
+    dragged = [float(f"{figures}e{power}") for power in powers for figures in range(100, 1000)]
+    named = [0, path.default_constant, path.calibrate().constant, *path.landmarks.values()]
+    simplest = len(breakpoints) - np.arange(MOST_POINTS)
+    return np.union1d(simplest, np.searchsorted(breakpoints, [*dragged, *named], side="right"))
+
+
 def criterion_figure(path: SelectionPath[Any], constant: float | None = None, x: str = "dimension") -> Figure:
     """Contrast, penalty and their sum against the column `x`, with the minimum marked.
 
-    The contrast is measured from its lowest value. A trace's `meta` gives y = intercept + constant × slope.
+    The contrast is measured from its lowest value. Among very many models the largest fit the sample almost exactly,
+    and would make the minimum look flat, so it is measured instead from a model ZOOM times the selected one.
+
+    A trace's `meta` gives y = intercept + constant × slope, less the step's baseline if it is `lowered`.
     """
     constant = path.default_constant if constant is None else constant
-    table, rows, steps = path.table, drawn_rows(path, x), path.staircase.rows
-    places, shape = table[x].to_numpy(), table["shape"].to_numpy()
-    excess = table["contrast"].to_numpy() - table["contrast"].to_numpy()[rows].min()
+    table, rows, steps = path.table, drawn_rows(path, x), path.staircase.rows[dial_steps(path)]
+    places, shape, contrast = (table[column].to_numpy() for column in (x, "shape", "contrast"))
+    excess, best = contrast - contrast[rows].min(), [path.row(constant)]
+    is_zoomed = table[x].nunique() > MOST_POINTS
+    baselines = np.interp(ZOOM * places, places[rows], excess[rows]).clip(max=excess) * is_zoomed
+    lowered = excess - baselines[best]
+    total = lowered + constant * shape
     labels = [plain(label) for label in table["label"].iloc[rows]]
     curve: dict[str, Any] = {"text": labels, "hovertemplate": "%{text}: %{y:.4~g}"}
     curve |= {"mode": "lines+markers"} if len(rows) <= 20 else {}
-    total, best = excess + constant * shape, [path.row(constant)]
+
+    def following(intercept: Floats, slope: Floats, at: Ints, **more: Any) -> dict[str, Any]:
+        return {"intercept": numbers(intercept[at], 9), "slope": numbers(slope[at], 7), **more}
+
+    zero = np.zeros(len(table))
+    minimum = following(excess - baselines, shape, steps, x=numbers(places[steps]))
     traces = [
-        line(places[rows], excess[rows], "contrast", BLUE, width=2, **curve),
+        line(places[rows], lowered[rows], "contrast", BLUE, width=2, **curve),
         line(places[rows], constant * shape[rows], "penalty", ORANGE, width=2, **curve),
         line(places[rows], total[rows], "sum", GREEN, width=3.5, **curve),
-        dots(places[best], total[best], "minimum", RED, size=13, hoverinfo="skip"),
+        dots(places[best], total[best], "minimum", RED, size=13, hoverinfo="skip", meta=minimum),
     ]
-    traces[1]["meta"] = {"intercept": [0] * len(rows), "slope": numbers(shape[rows], 7)}
-    traces[2]["meta"] = {"intercept": numbers(excess[rows], 7), "slope": numbers(shape[rows], 7)}
-    traces[3]["meta"] = {"intercept": numbers(excess[steps], 7), "slope": numbers(shape[steps], 7)}
-    traces[3]["meta"]["x"] = numbers(places[steps])
-    height = axis("above the lowest contrast", [0, 2.5 * (total[best[0]] or 1)], exponentformat="power")
+    traces[1]["meta"] = following(zero, shape, rows)
+    traces[2]["meta"] = following(excess, shape, rows, lowered=is_zoomed)
+    if is_zoomed:
+        traces[0]["meta"] = following(excess, zero, rows, lowered=True)
+        traces[3]["showlegend"] = False
+        minimum["baselines"] = numbers(baselines[steps], 9)
+    title = "above a larger model" if is_zoomed else "above the lowest contrast"
+    height = axis(title, [0, 2.5 * (total[best[0]] or 1)], exponentformat="power")
     return figure(traces, model_axis(path, x), height)
 
 

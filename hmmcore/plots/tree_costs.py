@@ -1,4 +1,4 @@
-"""What the trees of a path cost: their criterion, and their description lengths beside those of their rivals."""
+"""What the trees of a path cost: their description lengths, beside those of their rivals."""
 
 from typing import Any
 
@@ -6,33 +6,13 @@ import numpy as np
 
 from hmmcore.arrays import Floats, Ints
 from hmmcore.plots.figures import BLUE, GREY, ORANGE, Figure, axis, bars, dots, figure
-from hmmcore.plots.selection import criterion_figure
 from hmmcore.trees import TreePath
 from hmmcore.trees.comparison import RivalCodes
 
 EXACT_ROWS = 300
 """When every tree is in one figure, larger ones share a bar with those of the same length to three figures."""
-ZOOM = 10
 REACH = 1.6
 """The axis ends at this multiple of the longest rival."""
-
-
-def zoomed_criterion_figure(path: TreePath) -> Figure:
-    """The largest trees fit the sample almost exactly, so measured from them the minimum would look flat.
-
-    Under a dial, contrast and sum are measured instead from a tree some times larger than the selected one.
-    """
-    whole = criterion_figure(path, x="leaves")
-    contrast, _, total, minimum = whole["data"]
-    leaves, contrasts = path.table["leaves"].to_numpy(), path.table["contrast"].to_numpy()
-    larger = np.searchsorted(leaves, ZOOM * leaves[path.staircase.rows]).clip(max=len(leaves) - 1)
-    contrast["meta"] = {"intercept": total["meta"]["intercept"], "slope": [0] * len(contrast["x"])}
-    minimum["meta"]["baselines"] = np.floor(contrasts[larger] - contrasts[-1]).astype(int).tolist()
-    for trace in contrast, total, minimum:
-        trace["meta"]["lowered"] = True
-    minimum["showlegend"] = False
-    whole["layout"]["yaxis"]["title"] = {"text": "nats above a larger tree"}
-    return whole
 
 
 def description_figure(path: TreePath, rivals: RivalCodes, constant: float | None = None) -> Figure:

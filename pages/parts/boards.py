@@ -9,7 +9,7 @@ import numpy as np
 
 from hmmcore import SelectionPath
 from hmmcore.plots.figures import Figure, numbers
-from hmmcore.plots.selection import constant_range, criterion_figure, staircase_figure
+from hmmcore.plots.selection import constant_range, criterion_figure, dial_steps, middle_constant, staircase_figure
 from hmmcore.work import Progress, stage
 
 
@@ -39,10 +39,12 @@ class Board:
     default: float = 0.0
     lowest: float = 0.0
     choices: tuple[str, ...] = ()
+    fill_gap: Callable[[float], dict[str, Any] | None] | None = None
+    """Describes the step that a constant selects, if the payload leaves it out."""
 
 
 def criterion_panel(path: SelectionPath[Any], x: str = "dimension", width: int = 4, height: int = 250) -> Panel:
-    help = f"Contrast: {path.contrast_name}. Penalty: constant × {path.shape_name}. The lowest sum is selected."
+    help = f"Contrast: {path.contrast_name}. Penalty: constant × {path.shape_name}. The dot marks the lowest sum."
     return Panel("Criterion", criterion_figure(path, x=x), width, height, help=help)
 
 
@@ -72,29 +74,57 @@ def dial_board(
     The landmarks are the path's own, the slope heuristic if reliable, the oracle if `risks` are known, and any given.
     """
     low, high = constant_range(path)
-    rows = path.staircase.rows.tolist()
+    steps, every_row = dial_steps(path), path.staircase.rows
+    rows = every_row[steps].tolist()
     marks = dict(path.landmarks) | dict(landmarks or {})
     if path.calibrate().reliable:
         marks["slope heuristic"] = path.calibrate().constant
     if risks is not None:
-        start, end = np.clip(path.interval(rows[int(np.argmin(risks[rows]))]) or (low, high), low, high)
-        marks["oracle"] = float(np.sqrt(start * end))
+        marks["oracle"] = middle_constant(path, every_row[np.argmin(risks[every_row])])
     if path.default_constant not in marks.values():
         marks["default"] = path.default_constant
-    control = {
-        "kind": "dial",
-        "label": "Penalty constant",
-        "symbol": symbol,
-        "range": [low, high],
-        "lowest": path.lowest_constant,
-        "default": path.default_constant,
-        "landmarks": sorted([value, name] for name, value in marks.items() if low <= value <= high),
-        "breakpoints": path.breakpoints.tolist(),
+    control = _dial((low, high), path.lowest_constant, path.default_constant, marks, symbol) | {
+        "breakpoints": path.breakpoints[steps[1:] - 1].tolist(),
         "labels": path.table["label"].iloc[rows].tolist(),
         "places": numbers(path.table[x].iloc[rows]),
         "remarks": [remark(row) for row in rows] if remark else [],
     }
-    return Board(_payload(control, panels, rows, progress), path.default_constant, path.lowest_constant)
+    has_gaps = len(steps) < len(every_row)
+    if has_gaps:
+        control["ends"] = path.breakpoints[steps[:-1]].tolist()
+
+    def fill_gap(constant: float) -> dict[str, Any] | None:
+        row = path.row(constant)
+        if row in rows:
+            return None
+        start, end = path.interval(row) or (constant, constant)
+        return {"from": start, "to": end, "label": path.table["label"].iloc[row], "remark": remark and remark(row)}
+
+    payload = _payload(control, panels, rows, progress)
+    return Board(payload, path.default_constant, path.lowest_constant, fill_gap=fill_gap if has_gaps else None)
+
+
+def grid_dial_board(
+    constants: Sequence[float],
+    panels: Sequence[Panel],
+    *,
+    default: float,
+    landmarks: Mapping[str, float],
+    sentence: Callable[[int], tuple[str, str]],
+) -> Board:
+    """The dial over results that are known on a grid of constants, such as the means of a study.
+
+    Each constant shows the nearest of the grid. `sentence` gives its label and remark, as in `dial_board`.
+    """
+    positions, low, high = range(len(constants)), constants[0], constants[-1]
+    labels, remarks = zip(*map(sentence, positions))
+    control = _dial((low, high), low, default, landmarks, "c") | {
+        "breakpoints": np.sqrt(np.multiply(constants[1:], constants[:-1])).tolist(),
+        "labels": labels,
+        "places": numbers(constants),
+        "remarks": remarks,
+    }
+    return Board(_payload(control, panels, positions), default, low)
 
 
 def scrubber_board(
@@ -118,6 +148,20 @@ def scrubber_board(
         "remarks": [remark(position) for position in positions] if remark else [],
     }
     return Board(_payload(control, panels, positions, progress), default, choices=choices)
+
+
+def _dial(
+    ends: tuple[float, float], lowest: float, default: float, landmarks: Mapping[str, float], symbol: str
+) -> dict[str, Any]:
+    return {
+        "kind": "dial",
+        "label": "Penalty constant",
+        "symbol": symbol,
+        "range": ends,
+        "lowest": lowest,
+        "default": default,
+        "landmarks": sorted([value, name] for name, value in landmarks.items() if ends[0] <= value <= ends[1]),
+    }
 
 
 def _payload(control: Any, panels: Sequence[Panel], steps: Sequence[int], progress: Progress | None = None) -> str:

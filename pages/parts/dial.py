@@ -9,27 +9,31 @@ from typing import Any
 import streamlit as st
 
 from pages.parts.boards import Board, Panel, chart_board
-from pages.parts.settings import recall, remember
+from pages.parts.settings import edition, recall, remember
 
 PLOTLY_FILE = f"plotly-{version('plotly')}.min.js"
+SCRIPTS = "dial.js", "dial_controls.js", "dial_chart.js"
 
 _mount = st.components.v2.component(
     "penalty_dial",
     css=Path(__file__).with_name("dial.css").read_text(encoding="utf-8"),
-    js=Path(__file__).with_name("dial.js").read_text(encoding="utf-8"),
+    js="\n".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in SCRIPTS),
     isolate_styles=False,  # Plotly's stylesheet does not reach into a shadow root
 )
 
 
-def penalty_dial(board: Board, key: str) -> float:
-    """Show a `dial_board` and return the constant, which the link keeps under the name `key`."""
+def penalty_dial(board: Board, key: str, about: object = None) -> float:
+    """Show a `dial_board` and return the constant, which the link keeps under the name `key`.
+
+    When what it is `about` changes, such as the `subject_of` the data, the constant goes back to its default.
+    """
 
     def parse(text: str) -> float:
         if not (board.lowest <= float(text) < math.inf):
             raise ValueError(text)
         return float(text)
 
-    chosen = _control(board, key, parse)
+    chosen = _control(board, key, parse, edition(key, about))
     return board.default if chosen is None else chosen
 
 
@@ -49,14 +53,15 @@ def preload_charts() -> None:
     _mount(key="preload", data={"plotly": PLOTLY_FILE})
 
 
-def _control(board: Board, key: str, parse: Callable[[str], Any]) -> Any:
+def _control(board: Board, key: str, parse: Callable[[str], Any], number: int = 0) -> Any:
     """The browser keeps the live value. Echoing it back would resend the board, so only the link's value is sent."""
-    chosen = recall(key, parse)
-    from_link = st.session_state.setdefault(f"opened:{key}", None if chosen is None else st.query_params[key])
-    widget = f"board-{key}"
+    chosen, name = recall(key, parse), f"{key}-{number}" if number else key
+    from_link = st.session_state.setdefault(f"opened:{name}", None if chosen is None else st.query_params[key])
+    exact = board.fill_gap(chosen) if board.fill_gap and chosen is not None else None
+    widget = f"board-{name}"
     _mount(
         key=widget,
-        data={"board": board.payload, "plotly": PLOTLY_FILE, "name": key, "start": from_link},
+        data={"board": board.payload, "plotly": PLOTLY_FILE, "name": name, "start": from_link, "exact": exact},
         on_value_change=lambda: remember(key, st.session_state[widget]["value"] or None),
     )
     return chosen

@@ -2,12 +2,12 @@
 
 import json
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -79,7 +79,7 @@ def _show_link(is_upload: bool) -> None:
 def _held_still(item: Board | Panel, selection: Selection | None) -> Iterator[Chart]:
     """The charts as the page shows them at the selection's constant. A scrubber's are at its default."""
     constant = selection.constant if selection else 1.0
-    step = int(np.searchsorted(selection.path.breakpoints, constant, side="right")) if selection else 0
+    step = bisect_right(selection.path.breakpoints, constant) if selection else 0
     if isinstance(item, Panel):
         figure = item.figure(selection.row if selection else 0) if callable(item.figure) else item.figure
         yield _chart(vars(item), at_constant(figure, constant, step))
@@ -87,7 +87,7 @@ def _held_still(item: Board | Panel, selection: Selection | None) -> Iterator[Ch
     board = json.loads(item.payload)
     control, cursors = board["control"], {}
     if control:
-        step = step if control["kind"] == "dial" else control["default"]
+        step = bisect_right(control["breakpoints"], constant) if control["kind"] == "dial" else control["default"]
         cursors["model"] = control["places"][step]
         cursors["value"] = constant if control["kind"] == "dial" else cursors["model"]
     for panel in board["charts"]:

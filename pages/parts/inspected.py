@@ -14,7 +14,7 @@ from pages.parts.choices import choose, chosen, select, within
 from pages.parts.jobs import compute
 from pages.parts.order_options import CONSTANT, order_method
 from pages.parts.picker import Picked
-from pages.parts.settings import Fit, latest_fit
+from pages.parts.settings import Fit, edition, latest_fit, subject_of
 from pages.parts.upload import await_upload, uploaded_model
 
 ORIGINS = {"states": "Number of states", "densities": "Emission densities", "saved": "A saved model (JSON)"}
@@ -63,6 +63,7 @@ def inspected_model(picked: Picked) -> Inspected:
 def _order_fit(picked: Picked) -> Fit:
     method = order_method(picked.data)
     path = compute("Fitting each K from many starts", method, picked.data)
+    edition(CONSTANT, subject_of(picked.data))
     constant = chosen(CONSTANT, path.default_constant, within(0.0, 1e300))
     return Fit("states", path, constant, picked.data, method, picked.truth)
 

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from hmmcore import SelectionPath
+from hmmcore.data.datasets import Dataset
 
 Value = TypeVar("Value")
 
@@ -36,6 +37,21 @@ def remember(name: str, text: str | None, *, in_link: bool = True) -> None:
         st.query_params.pop(name, None)
     elif st.query_params.get(name) != text:
         st.query_params[name] = text
+
+
+def edition(name: str, about: object) -> int:
+    """Forget a setting when what it is about changes, and return how many times that has happened."""
+    last, count = st.session_state.get(f"about:{name}", (about, 0))
+    if about != last:
+        remember(name, None)
+        count += 1
+    st.session_state[f"about:{name}"] = about, count
+    return count
+
+
+def subject_of(data: Dataset) -> str:
+    """What tells datasets apart. Samples of one preset count as the same, so that a constant can be tried on each."""
+    return data.name if data.origin and data.origin.root.function == "simulated" else data.digest
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,7 @@ from hmmcore import SelectionPath, Study
 from hmmcore.arrays import Floats
 from hmmcore.plots import study as plots
 from hmmcore.selection.study import convergence_rate
-from pages.parts.boards import Board, Panel, criterion_panel, dial_board, staircase_panel
-from pages.parts.grid_dial import grid_dial_board
+from pages.parts.boards import Board, Panel, criterion_panel, dial_board, grid_dial_board, staircase_panel
 
 HEIGHT = 228
 FRAMES = 130

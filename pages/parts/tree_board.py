@@ -5,13 +5,13 @@ import numpy as np
 from hmmcore import ContextTree, DataError, TreePath
 from hmmcore.arrays import Floats
 from hmmcore.data.datasets import Symbols
-from hmmcore.plots.selection import constant_range, error_figure, held_out_figure
-from hmmcore.plots.tree_costs import description_figure, zoomed_criterion_figure
+from hmmcore.plots.selection import error_figure, held_out_figure, middle_constant
+from hmmcore.plots.tree_costs import description_figure
 from hmmcore.plots.trees import ROWS, TrieDrawing
 from hmmcore.trees.comparison import RivalCodes
 from hmmcore.trees.paths import LOWEST_CONSTANT
 from hmmcore.work import Progress, stage
-from pages.parts.boards import Board, Panel, dial_board, staircase_panel
+from pages.parts.boards import Board, Panel, criterion_panel, dial_board, staircase_panel
 
 HEIGHT = 258
 HOLD_OUT_UP_TO = 1_000_000
@@ -20,10 +20,6 @@ TRIE_HELP = (
     "Each row is a context, written oldest symbol first, with the law of the next symbol and how often it occurs. "
     "The root is the present, and each step left is one symbol further back. Point at a node to see why it is split. "
     "Where a large tree is folded, the table below lists its contexts."
-)
-CRITERION_HELP = (
-    "Contrast: −log-likelihood, measured from that of a much larger tree. Penalty: c × leaves·(m−1)/2·ln n. "
-    "The dot marks the lowest sum."
 )
 LENGTH_HELP = (
     "Model bits: (m−1)/2·log₂ n for each leaf. Data bits: −log₂ likelihood. CTW averages over all trees, and the raw "
@@ -46,7 +42,7 @@ def tree_board(
     trie = TrieDrawing(path, None, truth, rows)
     panels = [
         Panel("Selected tree", trie.figure(), 6, 2 * HEIGHT * rows // ROWS, rows=2, help=TRIE_HELP),
-        Panel("Criterion", zoomed_criterion_figure(path), 3 if score else 6, HEIGHT, help=CRITERION_HELP),
+        criterion_panel(path, "leaves", 3 if score else 6, HEIGHT),
         *score,
         staircase_panel(path, "leaves", 3, HEIGHT),
         Panel("Description length, bits", description_figure(path, rivals), 3, HEIGHT, help=LENGTH_HELP),
@@ -59,7 +55,7 @@ def tree_board(
         verdict = "" if verdicts is None else f" {VERDICTS[verdicts[row]]}"
         return f"Depth {depths[row]}.{verdict}" + " Folded to fit." * int(row >= first_folded)
 
-    marks = _best_held_out(path, held_out)
+    marks = {} if held_out is None else {"held-out": middle_constant(path, path.oracle(held_out))}
     return dial_board(
         path, panels, x="leaves", risks=risks, remark=remark, landmarks=marks, progress=stage(progress, 0.9, 1)
     )
@@ -84,10 +80,3 @@ def _score_panels(path: TreePath, risks: Floats | None, held_out: Floats | None)
         figure["layout"]["yaxis"]["range"] = [-0.06 * top, top]  # BIC's tree stays in view
         return [Panel("Held-out bits", figure, 3, HEIGHT, cursor="model", help=help)]
     return []
-
-
-def _best_held_out(path: TreePath, held_out: Floats | None) -> dict[str, float]:
-    if held_out is None:
-        return {}
-    ends = np.clip(path.interval(path.oracle(held_out)) or (), *constant_range(path))
-    return {"held-out": float(np.sqrt(ends.prod()))}

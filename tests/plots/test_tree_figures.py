@@ -5,7 +5,8 @@ import pytest
 
 import hmmcore as hc
 from hmmcore.export.figures import at_constant
-from hmmcore.plots.tree_costs import EXACT_ROWS, description_figure, zoomed_criterion_figure
+from hmmcore.plots.selection import criterion_figure
+from hmmcore.plots.tree_costs import EXACT_ROWS, description_figure
 from hmmcore.plots.tree_layout import lay_out
 from hmmcore.plots.trees import ROWS, TrieDrawing, trie_figure
 from tests.oracles import trees as oracle
@@ -83,7 +84,14 @@ def test_description_lengths_follow_the_dial(path):
         assert texts(shown)[4].startswith("≈") == (row >= EXACT_ROWS)
 
 
-def test_the_zoomed_criterion_keeps_its_minimum_above_the_baseline(path):
-    meta = named(zoomed_criterion_figure(path), "minimum")["meta"]
-    assert (np.array(meta["intercept"]) >= meta["baselines"]).all()
-    assert meta["baselines"][-1] > 0.5 * meta["intercept"][-1]
+@pytest.mark.parametrize("constant", [0.6, 1, 20])
+def test_the_minimum_of_very_many_models_is_a_visible_dip(path, constant):
+    figure = criterion_figure(path, constant, "leaves")
+    total, (lowest,), (_, top) = (
+        named(figure, "sum")["y"],
+        named(figure, "minimum")["y"],
+        figure["layout"]["yaxis"]["range"],
+    )
+    assert lowest == pytest.approx(min(total), rel=1e-3) and 0 < lowest < top
+    leaves = named(figure, "minimum")["x"][0]
+    assert np.interp(10 * leaves, named(figure, "sum")["x"], total) > 1.2 * lowest
