@@ -52,7 +52,7 @@ def _assist() -> None:
 
 def _densities() -> None:
     values = hc.HMM([[0.9, 0.1], [0.1, 0.9]], hc.Gaussian([0, 3], [1, 1])).simulate(200).values
-    for method, basis in ("least-squares", "histogram"), ("likelihood", "spline"), ("least-squares", "spline"):
+    for method, basis in ("least-squares", "cosine"), ("likelihood", "spline"), ("least-squares", "spline"):
         hc.fit_densities(values, 2, method, basis, sizes=[5]).select().viterbi(values)
 
 

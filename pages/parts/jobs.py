@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import logging
 import threading
 import time
 from collections.abc import Callable
@@ -22,6 +23,7 @@ CACHE_SECONDS = 3600
 GRACE_SECONDS = 0.5
 """A rerun with the same settings comes back for its job within this time."""
 
+_log = logging.getLogger(__name__)
 _pool = ThreadPoolExecutor(8, thread_name_prefix="fit")
 _lock = threading.Lock()
 _running: dict[str, "_Job"] = {}
@@ -85,6 +87,7 @@ class _Job:
             size = min(footprint(result) + 20_000, CACHE_BYTES // 2)
             with _lock:
                 _results[self.key] = result, size
+            _log.debug("finished %s", self.key)
             return result
         finally:
             with _lock:

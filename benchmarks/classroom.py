@@ -1,0 +1,129 @@
+"""A class of thirty on one server, which this starts on loopback. Raises if anyone meets an error or another's data."""
+
+import random
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+
+import hmmcore as hc
+from benchmarks.files import TRUTH
+from benchmarks.in_browser import wait_for_helpers
+from benchmarks.measuring import duration, memory_samples
+from benchmarks.students import Student
+from tests.browser import running_app
+
+CLASS_SIZE = 30
+LESSONS = 3
+ACTIONS = 3
+"""After opening the page, in each lesson."""
+THINKING_SECONDS = 2, 10
+ARRIVAL_SECONDS = 3
+SHARED_LINKS = "/states?seed={}", "/densities?seed={}", "/trees?tree_seed={}"
+OWN_PAGES = "/densities", "/states", "/trees", "/bias-variance", "/confidence"
+UPLOAD_ROWS = 1000
+HUGE_FIT = "/states?n=1000000&largest_k=20"
+SERVER = """
+import logging, sys
+from hmmcore.launcher import main
+log = logging.getLogger("pages.parts.jobs")
+log.setLevel(logging.DEBUG)
+log.addHandler(logging.FileHandler(sys.argv.pop(1)))
+main()
+"""
+
+
+def rows(_):
+    """The last lesson runs beside one visitor's huge fit."""
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder, "jobs.log")
+        with running_app((sys.executable, "-c", SERVER, log)) as (address, server):
+            for page in OWN_PAGES:  # the teacher has been through them
+                teacher = Student(address, page)
+                teacher.open()
+                teacher.leave()
+            wait_for_helpers(server)
+            for lesson in range(1, LESSONS + 1):
+                yield {"lesson": lesson} | hold_lesson(address, server, lesson, log)
+            hog = Student(address, HUGE_FIT)
+            hog.ask()
+            row = hold_lesson(address, server, LESSONS + 1, log)
+            assert is_busy(server), "the huge fit ended by itself"
+            hog.leave()
+            left = time.perf_counter()
+            while is_busy(server):
+                pass
+            yield {"lesson": f"beside a huge fit, idle {duration(time.perf_counter() - left)} after it is left"} | row
+
+
+def is_busy(server):
+    return psutil.Process(server.pid).cpu_percent(0.5) > 20
+
+
+def hold_lesson(address, server, lesson, log):
+    roles = follow_the_link, try_own_seeds, upload_own_files
+    earlier = len(log.read_text().splitlines())
+    with memory_samples(server.pid, 0.05) as megabytes, ThreadPoolExecutor(CLASS_SIZE) as threads:
+        visits = list(threads.map(lambda seat: visit(address, roles[seat % 3], lesson, seat), range(CLASS_SIZE)))
+    shared = {pictures[0] for pictures, _ in visits[::3]}
+    own = [picture for seat, (pictures, _) in enumerate(visits) if seat % 3 for picture in pictures[1:]]
+    assert len(shared) == 1, "one link gave several pictures"
+    assert len(set(own)) == len(own), "different data gave the same picture"
+    finished = Counter(line for line in log.read_text().splitlines()[earlier:] if line.startswith("finished"))
+    seconds = np.concatenate([waits for _, waits in visits])
+    return {
+        "actions": len(seconds),
+        "median": duration(np.median(seconds)),
+        "95% within": duration(np.quantile(seconds, 0.95)),
+        "slowest": duration(seconds.max()),
+        "jobs": finished.total(),
+        "jobs done twice": finished.total() - len(finished),
+        "peak MB": round(max(megabytes)),
+        "MB at the end": round(megabytes[-1]),
+    }
+
+
+def visit(address, role, lesson, seat):
+    """The picture after each action, and the seconds that each took."""
+    name = f"student{lesson * CLASS_SIZE + seat}x"
+    rng = random.Random(name)
+    link, act = role(lesson, seat, name, rng)
+    time.sleep(rng.uniform(0, ARRIVAL_SECONDS))
+    student = Student(address, link)
+    waits = [student.open()]
+    pictures = [student.boards and student.picture]
+    for _ in range(ACTIONS):
+        time.sleep(rng.uniform(*THINKING_SECONDS))
+        waits.append(act(student))
+        assert not student.errors, student.errors
+        pictures.append(student.picture)
+    student.leave()
+    assert student.owners_seen == ({name} if role is upload_own_files else set()), "an upload was shown to another"
+    return pictures, waits
+
+
+def follow_the_link(lesson, seat, name, rng):
+    """Everyone asks for the same next sample, sooner or later, and moves the dial in between."""
+    moves = iter(range(ACTIONS))
+    act = lambda student: student.click("New sample") if next(moves) % 2 else student.release_dial(rng.uniform(0.5, 3))
+    return SHARED_LINKS[lesson % len(SHARED_LINKS)].format(100 * lesson), act
+
+
+def try_own_seeds(lesson, seat, name, rng):
+    return OWN_PAGES[seat % len(OWN_PAGES)], lambda student: student.set_number("Seed", rng.randrange(1000, 999_999))
+
+
+def upload_own_files(lesson, seat, name, rng):
+    """Every file has the same name, and its owner's in its header."""
+
+    def act(student):
+        values = hc.simulated(TRUTH, UPLOAD_ROWS, rng.randrange(10**9)).values.round(4)
+        return student.upload("data.csv", pd.DataFrame({name: values}).to_csv(index=False).encode())
+
+    return f"{OWN_PAGES[seat % 2]}?source=upload", act

@@ -1,0 +1,138 @@
+"""What a visitor waits for, in Chromium: each page's actions, and the first chart of a new install."""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from benchmarks.files import as_csv, dated, fasta
+from benchmarks.measuring import duration
+from tests.browser import Visitor, launched_browser, running_app
+
+PAGES = "/confidence", "/bias-variance", "/code-lengths", "/densities", "/states", "/trees", "/inspect", "/calibrate"
+LARGE_PAGES = "/densities?n=300000", "/states?n=100000", "/trees?tree_n=1000000", "/trees?tree_source=Example"
+UPLOADS = {
+    "/densities": ("source=upload", as_csv(dated), 5000),
+    "/states": ("source=upload", as_csv(dated), 5000),
+    "/inspect": ("source=upload", as_csv(dated), 5000),
+    "/trees": ("tree_source=Upload", fasta, 50_000),
+}
+WATCH_CHARTS = """
+let changed = false;
+Object.assign(window, { repaints: 0, changedAt: 0 });
+new MutationObserver((records) => {
+  changed ||= records.some(({ target }) => target.closest?.("[data-testid=stMain] .main-svg"));
+}).observe(document, { subtree: true, childList: true, attributeFilter: ["d", "transform"] });
+(function tick() {
+  if (changed) Object.assign(window, { repaints: repaints + 1, changedAt: performance.now() });
+  changed = false;
+  requestAnimationFrame(tick);
+})();
+"""
+ALL_DRAWN = """(since) => changedAt > since && [...document.querySelectorAll("[data-testid=stMain] .dial-plot")]
+  .every((plot) => !plot.offsetWidth || plot.querySelector(".main-svg")) && performance.now()"""
+
+
+def page_rows(only):
+    with running_app() as (address, server), launched_browser() as browser:
+        Visitor(browser, address).open("/").leave()
+        wait_for_helpers(server)
+        for path in (path for path in (*PAGES, *LARGE_PAGES) if only in path):
+            visitor, seconds = opened(browser, address, path)
+            row = {"page": f"`{path}`", "open": duration(seconds), "drag, repaints a second": drag_rate(visitor)}
+            row |= {"change a setting": change_a_setting(visitor), "export the report": export(visitor)}
+            assert not (faults := visitor.leave()), faults
+            row["upload"] = row["upload, ten times"] = ""
+            if path in UPLOADS:
+                query, make, n = UPLOADS[path]
+                for column, size in ("upload", n), ("upload, ten times", 10 * n):
+                    row[column] = upload(Visitor(browser, address).open(f"{path}?{query}"), make(size))
+            yield row
+
+
+def install_rows(only):
+    """Each page as the first one opened, with no kernel on disk."""
+    with launched_browser() as browser:
+        for path in (path for path in PAGES[::-1] if only in path):
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
+                start = time.perf_counter()
+                with running_app(env=os.environ | {"NUMBA_CACHE_DIR": cache}) as (address, _):
+                    ready = time.perf_counter() - start
+                    visitor, seconds = opened(browser, address, path, settle=False)
+                    visitor.leave()
+            yield {"first page": f"`{path}`", "server start": duration(ready), "first charts": duration(seconds)}
+
+
+def wait_for_helpers(server):
+    """Until the server's background compiler has found nothing to do."""
+    while any(child.status() != psutil.STATUS_ZOMBIE for child in psutil.Process(server.pid).children()):
+        time.sleep(0.2)
+
+
+def opened(browser, address, path, settle=True):
+    """A new profile, and the seconds until its charts are drawn."""
+    visitor = Visitor(browser, address)
+    visitor.page.add_init_script(WATCH_CHARTS)
+    visitor.page.goto(address + path)
+    seconds = visitor.page.wait_for_function(ALL_DRAWN, arg=0).json_value() / 1000
+    return visitor.settle() if settle else visitor, seconds
+
+
+def until_redrawn(visitor, action):
+    start = visitor.page.evaluate("performance.now()")
+    action()
+    seconds = (visitor.page.wait_for_function(ALL_DRAWN, arg=start).json_value() - start) / 1000
+    visitor.settle()
+    return duration(seconds)
+
+
+def change_a_setting(visitor):
+    """A new sample, so that nothing is cached. On a page with none, the next value of its first slider or menu."""
+    sidebar = visitor.page.get_by_test_id("stSidebar")
+    if (button := sidebar.get_by_role("button", name="New sample")).count():
+        return until_redrawn(visitor, lambda: button.first.dispatch_event("click"))
+    if (slider := sidebar.get_by_role("slider")).count():
+        return until_redrawn(visitor, lambda: slider.first.press("ArrowLeft"))
+    sidebar.get_by_test_id("stSelectbox").first.locator("input").click()
+    return until_redrawn(visitor, visitor.page.locator("[role=option]:not([aria-selected=true])").first.click)
+
+
+def drag_rate(visitor):
+    """Animation frames in which a chart changed, as the slider is dragged end to end and back."""
+    page, slider = visitor.page, visitor.page.locator(".dial input[type=range]").first
+    if not slider.count():
+        return ""
+    box = slider.bounding_box()
+    at = lambda share: (box["x"] + share * box["width"], box["y"] + box["height"] / 2)
+    page.mouse.move(*at(0.05))
+    page.mouse.down()
+    before, start = page.evaluate("repaints"), time.perf_counter()
+    for share in 0.95, 0.05:
+        page.mouse.move(*at(share), steps=60)
+    rate = (page.evaluate("repaints") - before) / (time.perf_counter() - start)
+    page.mouse.move(*at(0.5))
+    page.mouse.up()
+    visitor.settle()
+    return round(rate)
+
+
+def export(visitor):
+    if not (tab := visitor.page.get_by_role("tab", name="Export")).count():
+        return ""
+    tab.click()
+    visitor.settle()
+    start = time.perf_counter()
+    with visitor.page.expect_download() as download:
+        visitor.page.get_by_role("button", name="Report").first.click()
+    assert Path(download.value.path()).stat().st_size
+    return duration(time.perf_counter() - start)
+
+
+def upload(visitor, content):
+    visitor.page.evaluate(WATCH_CHARTS)
+    file = {"name": "data.txt", "mimeType": "text/plain", "buffer": content}
+    seconds = until_redrawn(visitor, lambda: visitor.page.locator("input[type=file]").last.set_input_files(file))
+    assert not (faults := visitor.leave()), faults
+    return seconds
