@@ -22,13 +22,10 @@ SECTIONS = {
 
 
 def main() -> None:
-    from pathlib import Path
-
     pages = {
         section: [
             st.Page(f"pages/{script}.py", title=title, url_path=address or None, default=not address)
             for script, title, address in entries
-            if (Path(__file__).parent / f"pages/{script}.py").exists()
         ]
         for section, entries in SECTIONS.items()
     }

@@ -82,6 +82,24 @@ class Visitor:
         self.page.get_by_role("option", name=option).first.click()
         return self.settle()
 
+    def click(self, name, role="button"):
+        self.page.get_by_role(role, name=name).first.click()
+        return self.settle()
+
+    def upload(self, file, expected):
+        """Give a path, or a name and a text, to the last uploader, and wait for the words that should follow."""
+        if isinstance(file, tuple):
+            file = {"name": file[0], "mimeType": "text/plain", "buffer": file[1].encode()}
+        self.page.locator("input[type=file]").last.set_input_files(file)
+        self.page.get_by_text(expected).first.wait_for()
+        return self.settle()
+
+    def download(self, name, folder):
+        with self.page.expect_download() as event:
+            self.page.get_by_role("button", name=name).first.click()
+        event.value.save_as(folder / event.value.suggested_filename)
+        return folder / event.value.suggested_filename
+
     def drag(self, share, label="Penalty constant", release=True):
         """Drag a slider from its middle to a share of its length."""
         slider = self.page.locator(f'.dial input[type=range][aria-label="{label}"]').first
@@ -108,6 +126,14 @@ class Visitor:
     @property
     def text(self):
         return self.page.get_by_test_id("stMain").inner_text()
+
+    @property
+    def sidebar(self):
+        return self.page.get_by_test_id("stSidebar")
+
+    @property
+    def link(self):
+        return self.page.url.removeprefix(self.address)
 
     def drawing(self, title):
         """The SVG paths of one chart, to tell whether it moved."""

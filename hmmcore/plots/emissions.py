@@ -131,6 +131,8 @@ class _Curves(EmissionPlot):
             )
         usual = 1.0 if self.weighted else 1.7 if self.truth is None else 0.0
         top = 1.22 * max(usual * histogram.max(), self.true_top) or 1.0
+        if self.truth is None:  # a state's peak is shown, unless it is a spike that would flatten the rest
+            top *= np.clip(1.15 * curves.max() / top, 1, 2)
         peaks = curves.max(axis=1).clip(max=0.88 * top)
         traces.append(_numerals(grid[curves.argmax(axis=1)], peaks, tints, "top center"))
         title = column_name(self.data) + f" ({self.beyond:,} beyond the axis)" * (self.beyond > 0)

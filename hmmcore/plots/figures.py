@@ -89,6 +89,8 @@ def axis(title: str = "", limits: ArrayLike | None = None, *, log: bool = False,
     if limits is not None:
         ends = np.asarray(limits, dtype=float)
         settings["range"] = (np.log10(ends) if log else ends).tolist()
+        if log and ends[0] > 1e-4 and ends[1] < 1e6:
+            settings["tickformat"] = ",~r"
         if log and ends[1] < 100 * ends[0]:
             settings |= {"dtick": "D2", "minorloglabels": "complete"}
     return settings | more

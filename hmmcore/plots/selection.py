@@ -16,11 +16,18 @@ AXIS_TITLES = {"size": "basis size M", "n_states": "number of states K"}
 
 
 def constant_range(path: SelectionPath[Any]) -> tuple[float, float]:
-    """Constants from plain overfitting to plain underfitting, with every landmark inside."""
+    """Constants from plain overfitting to plain underfitting, with every landmark inside.
+
+    Underfitting is plain at the last breakpoint, or well past the landmarks once the default dimension is halved.
+    """
     centre = path.default_constant or 1.0
     named = [centre, *path.landmarks.values()]
     low = max(min(centre / 5, *named, *path.breakpoints[:1]) / 1.5, min(named) / 300, path.lowest_constant)
-    return low, 1.5 * max(5 * centre, *named, *path.breakpoints[-1:])
+    dimensions = path.table["dimension"].to_numpy()
+    halved = path.breakpoints[dimensions[path.staircase.rows[1:]] <= dimensions[path.row()] / 2]
+    last = path.breakpoints[-1] if len(path.breakpoints) else centre
+    far = min(last, max(30 * max(named), halved[0] if len(halved) else last))
+    return low, 1.5 * max(5 * centre, *named, far)
 
 
 def middle_constant(path: SelectionPath[Any], row: int) -> float:
@@ -94,8 +101,8 @@ def staircase_figure(path: SelectionPath[Any], x: str = "dimension") -> Figure:
     heights = path.table[x].to_numpy()[path.staircase.row(constants)]
     traces = [line(constants, heights, colour=BLUE, shape="hv", hovertemplate="from %{x:.3~g}: %{y}<extra></extra>")]
     jump = path.calibrate("jump")
-    if jump.reliable and jump.minimal_constant > low:
-        around = path.table[x].to_numpy()[path.staircase.row(jump.minimal_constant * np.array([1 - 1e-9, 1]))]
+    around = path.table[x].to_numpy()[path.staircase.row(jump.minimal_constant * np.array([1 - 1e-9, 1]))]
+    if jump.reliable and jump.minimal_constant > low and around[0] != around[1]:
         traces.append(line([jump.minimal_constant] * 2, around, "largest jump", PINK, width=5, hoverinfo="skip"))
     selected = model_axis(path, x) | {"title": {"text": AXIS_TITLES.get(x, x).replace("number of ", "")}}
     return figure(traces, axis("penalty constant", [low, high], log=True), selected)

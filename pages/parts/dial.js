@@ -90,7 +90,7 @@ function themeOf(root) {
   const [text, border, paper, family] = ["text-color", "border-color", "background-color", "font"].map((name) =>
     style.getPropertyValue(`--st-${name}`).trim(),
   );
-  const axis = { gridcolor: "rgba(134,140,150,0.16)", linecolor: border, zeroline: false, automargin: true, title: { standoff: 5, font: { size: 13 } } };
+  const axis = { gridcolor: "rgba(134,140,150,0.16)", linecolor: border, zeroline: false, automargin: true, ticklabelstandoff: 3, title: { standoff: 5, font: { size: 13 } } };
   return {
     layout: {
       font: { color: text, family, size: 13 },

@@ -1,7 +1,10 @@
 // One chart of a board. Plotly draws it; between two drawings, its lines are moved in the SVG directly.
 
+let chartCount = 0;
+
 class Chart {
   constructor(grid, repaint) {
+    this.id = `c${chartCount++}t`; // Plotly names clip paths after traces, so no two on a page may share a uid
     this.box = element("figure", grid, { className: "dial-chart" });
     const caption = element("figcaption", this.box);
     this.title = element("span", caption);
@@ -71,7 +74,7 @@ class Chart {
     const layout = { ...structuredClone(view.layout), template: this.template, width: this.size[0], height: this.size[1], showlegend: false };
     if (this.top) layout.yaxis.range = [-0.03 * this.top, this.top];
     this.drawnAt = performance.now();
-    const data = view.traces.map((trace, index) => ({ ...traceAt(trace, view.at), uid: `t${index}` }));
+    const data = view.traces.map((trace, index) => ({ ...traceAt(trace, view.at), uid: this.id + index }));
     Plotly.react(this.plot, data, layout, { displayModeBar: false, showTips: false });
     this.plot.removeAllListeners("plotly_relayout");
     this.plot.on("plotly_relayout", () => this.slide(this.state));
@@ -91,7 +94,7 @@ class Chart {
     if (view.detail === before.detail || !(fits || this.spec.frames.length === 1)) return false;
     this.shown = view;
     const groups = view.traces.map((trace, index) => {
-      const group = (trace.meta?.slope || trace !== before.traces[index]) && this.plot.querySelector(`.scatterlayer .tracet${index}`);
+      const group = (trace.meta?.slope || trace !== before.traces[index]) && this.plot.querySelector(`.scatterlayer .trace${this.id}${index}`);
       if (group) moveLine(group, traceAt(trace, view.at), xaxis, yaxis);
       return group;
     });

@@ -1,6 +1,7 @@
 // The sliders: a dial over the penalty constant, and a scrubber over a few values.
 
 const NOTCHES = 300;
+const TICK = 10; // pixels from the track down to a landmark's label
 // The value of each control in this tab, as text, kept while its page is away. "" means the default.
 const chosen = (window.dialValues ??= new Map());
 
@@ -113,12 +114,12 @@ class Dial extends Control {
     this.commit();
   }
 
-  // Labels sit under their ticks, and give way to each other where ticks crowd.
+  // Labels sit under their ticks, and give way to each other where ticks crowd. A tick leans towards its label.
   placeLandmarks() {
     const width = this.marks.clientWidth;
     const labels = [...this.marks.querySelectorAll("button")].map((button, index) => {
-      const size = button.offsetWidth;
-      return { button, size, left: Math.max(0, this.share(this.spec.landmarks[index][0]) * width - size / 2) };
+      const [size, at] = [button.offsetWidth, this.share(this.spec.landmarks[index][0]) * width];
+      return { button, size, at, left: Math.max(0, at - size / 2) };
     });
     for (let pass = 0; pass < 20; pass++) {
       labels.forEach((label, index) => {
@@ -128,7 +129,11 @@ class Dial extends Control {
         if (next) next.left = Math.max(next.left, label.left + label.size);
       });
     }
-    for (const { button, left } of labels) button.style.left = `${left}px`;
+    for (const { button, size, at, left } of labels) {
+      const reach = Math.min(Math.max(at, left + 10), left + size - 10) - at;
+      button.style.left = `${left}px`;
+      Object.assign(button.previousSibling.style, { height: `${Math.hypot(reach, TICK)}px`, rotate: `${-Math.atan2(reach, TICK)}rad` });
+    }
   }
 
   state() {

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from hmmcore import RegressionPath
+from hmmcore import Curve, RegressionPath, fit_regressions
 from hmmcore.arrays import Floats
 from hmmcore.lessons.regression import PENALTIES
 from hmmcore.lessons.repetition import Repetition
@@ -16,7 +16,16 @@ from pages.parts.boards import Board, Panel, criterion_panel, dial_board, scrubb
 
 Names = tuple[str, str]
 HEIGHT = 235
+OPENING_HEIGHT = 280
 RATIO_POINTS = 120
+
+
+def opening_board() -> Board:
+    """The example on the Start page."""
+    path = fit_regressions(Curve.named("bump", sigma=0.3).simulate(200), sigma=0.3)
+    fit = Panel("The selected fit", fit_figures(path), 8, OPENING_HEIGHT)
+    remark = lambda _: "A small constant follows the noise, and a large one misses the signal."
+    return dial_board(path, [fit, criterion_panel(path, height=OPENING_HEIGHT)], remark=remark)
 
 
 def penalty_board(path: RegressionPath, repetition: Repetition | None, names: Names, progress: Progress) -> Board:

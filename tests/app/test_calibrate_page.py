@@ -52,10 +52,7 @@ def test_a_table_in_capushes_layout_is_calibrated_and_a_bad_one_is_explained(vis
     visitor = visit("/calibrate?study_on=My+table")
 
     def upload(name, frame):
-        file = {"name": name, "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
-        visitor.page.locator("input[type=file]").set_input_files(file)
-        visitor.page.get_by_text(f"{name}: 80 rows").wait_for()
-        return visitor.settle()
+        return visitor.upload((name, frame.to_csv(index=False)), f"{name}: 80 rows")
 
     assert "needs one column each" in upload("bad.csv", table[["label", "shape"]]).text
     upload("good.csv", table.set_axis(["model", "pen", "complexity", "contrast"], axis=1))

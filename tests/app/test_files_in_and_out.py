@@ -25,28 +25,6 @@ def well(tmp_path):
     return tmp_path / "well.csv"
 
 
-def upload(visitor, file, expected):
-    visitor.page.locator("input[type=file]").last.set_input_files(file)
-    sidebar(visitor).get_by_text(expected).first.wait_for()
-    return visitor.settle()
-
-
-def sidebar(visitor):
-    return visitor.page.get_by_test_id("stSidebar")
-
-
-def click(visitor, name, role="button"):
-    visitor.page.get_by_role(role, name=name).first.click()
-    return visitor.settle()
-
-
-def download(visitor, name, folder):
-    with visitor.page.expect_download() as event:
-        visitor.page.get_by_role("button", name=name).first.click()
-    event.value.save_as(folder / event.value.suggested_filename)
-    return folder / event.value.suggested_filename
-
-
 def link(visitor):
     address = urlsplit(visitor.page.locator(".st-key-link code").inner_text())
     return f"{address.path}?{address.query}"
@@ -63,52 +41,52 @@ def rerun(script):
 
 
 def test_an_upload_goes_through_to_a_script_a_table_and_a_report(visit, well, tmp_path):
-    visitor = upload(visit("/states?source=upload"), well, "Does it mean")
+    visitor = visit("/states?source=upload").upload(well, "Does it mean")
     assert "Upload a file" in visitor.text
-    click(visitor, "Yes, missing").choose("Transform", "Log:").type_constant(0.8)
-    assert "n = 298 · 2 missing · 1 sequence, in order of date" in sidebar(visitor).inner_text()
-    assert COLUMN in sidebar(visitor).inner_text() and not sidebar(visitor).locator("img").count()
+    visitor.click("Yes, missing").choose("Transform", "Log:").type_constant(0.8)
+    assert "n = 298 · 2 missing · 1 sequence, in order of date" in visitor.sidebar.inner_text()
+    assert COLUMN in visitor.sidebar.inner_text() and not visitor.sidebar.locator("img").count()
 
-    click(visitor, "Export", "tab")
-    label, model = rerun(download(visitor, "Python script", tmp_path))
+    visitor.click("Export", "tab")
+    label, model = rerun(visitor.download("Python script", tmp_path))
     assert visitor.sentence.startswith(label) and label == "K = 2"
-    assert model == download(visitor, "Model (JSON)", tmp_path).read_text(encoding="utf-8")
-    states = pd.read_csv(download(visitor, "States (CSV)", tmp_path))
+    assert model == visitor.download("Model (JSON)", tmp_path).read_text(encoding="utf-8")
+    states = pd.read_csv(visitor.download("States (CSV)", tmp_path))
     assert (len(states), states["date"][0], states[f"log of {COLUMN}"].isna().sum()) == (300, "2022-01-01", 2)
     assert not any(word in link(visitor) for word in ("well", "level", "999"))
 
     report = visitor.page.context.browser.new_page(offline=True)
-    report.goto(download(visitor, "Report", tmp_path).as_uri())
+    report.goto(visitor.download("Report", tmp_path).as_uri())
     assert "c = 0.8 (set by the analyst)" in report.inner_text("body")
     assert report.locator(".plot:has(.main-svg)").count() == report.locator("figure").count() > 3
     report.close()
 
 
 def test_a_failed_upload_loses_nothing_and_can_be_mended(visit, well, tmp_path):
-    visitor = click(upload(visit("/states?source=upload"), well, "Does it mean"), "Yes, missing")
+    visitor = visit("/states?source=upload").upload(well, "Does it mean").click("Yes, missing")
     before = visitor.sentence
     (tmp_path / "typo.csv").write_text("x\n" + "1.5\n2.5\n0.75\n" * 9 + "12..5\n3.25\n")
-    upload(visitor, tmp_path / "typo.csv", "Row 29 of column 'x' holds '12..5'")
+    visitor.upload(tmp_path / "typo.csv", "Row 29 of column 'x' holds '12..5'")
     assert visitor.sentence == before
-    click(visitor, "Go back to it")
+    visitor.click("Go back to it")
 
-    click(visitor, "Inspect this fit", "link")
-    assert "n = 298 · 2 missing" in sidebar(visitor).inner_text()
-    upload(visitor, tmp_path / "typo.csv", "Row 29")
-    click(visitor, "Count it as missing")
-    sidebar(visitor).get_by_text("n = 28 · 1 missing").wait_for()
+    visitor.click("Inspect this fit", "link")
+    assert "n = 298 · 2 missing" in visitor.sidebar.inner_text()
+    visitor.upload(tmp_path / "typo.csv", "Row 29")
+    visitor.click("Count it as missing")
+    visitor.sidebar.get_by_text("n = 28 · 1 missing").wait_for()
 
 
 def test_a_saved_model_decodes_pasted_values(visit, tmp_path):
     (tmp_path / "model.json").write_text(TRUTH.to_json())
     visitor = visit("/inspect?source=upload&model=saved&inspect_tab=Export")
-    sidebar(visitor).get_by_text("Or paste it").first.click()
+    visitor.sidebar.get_by_text("Or paste it").first.click()
     values = TRUTH.simulate(40).values.round(2)
     visitor.page.get_by_label("Pasted text").first.fill(" ".join(map(str, values)))
     visitor.page.keyboard.press("Control+Enter")
-    sidebar(visitor).get_by_text("Saved model", exact=True).wait_for()
-    upload(visitor.settle(), tmp_path / "model.json", "HMM with 2 states")
-    states = pd.read_csv(download(visitor, "States (CSV)", tmp_path))
+    visitor.sidebar.get_by_text("Saved model", exact=True).wait_for()
+    visitor.settle().upload(tmp_path / "model.json", "HMM with 2 states")
+    states = pd.read_csv(visitor.download("States (CSV)", tmp_path))
     assert states["viterbi_state"].tolist() == (TRUTH.viterbi(values) + 1).tolist()
 
 
@@ -117,9 +95,9 @@ def test_a_saved_model_decodes_pasted_values(visit, tmp_path):
     [("/states", "Model", "Three Poisson rates"), ("/trees", "True tree", "Renewal process")],
 )
 def test_a_shared_link_gives_the_same_numbers(visit, page, menu, option, tmp_path):
-    lecturer = click(visit(page).choose(menu, option), "New sample").type_constant(0.43)
-    click(lecturer, "Export", "tab")
+    lecturer = visit(page).choose(menu, option).click("New sample").type_constant(0.43)
+    lecturer.click("Export", "tab")
     student = visit(link(lecturer))
     assert student.sentence == lecturer.sentence
-    tables = [download(visitor, "Criterion (CSV)", tmp_path).read_text("utf-8") for visitor in (lecturer, student)]
+    tables = [visitor.download("Criterion (CSV)", tmp_path).read_text("utf-8") for visitor in (lecturer, student)]
     assert tables[0] == tables[1] and ",0.43," in tables[0]

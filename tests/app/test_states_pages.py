@@ -9,77 +9,58 @@ import hmmcore as hc
 from pages.parts.hmm_prompts import INSPECT
 
 
-def click(visitor, name, role="button"):
-    visitor.page.get_by_role(role, name=name).first.click()
-    return visitor.settle()
-
-
-def sidebar(visitor):
-    return visitor.page.get_by_test_id("stSidebar")
-
-
-def link(visitor):
-    return visitor.page.url.removeprefix(visitor.address)
-
-
-def traces(visitor, title):
-    return visitor.page.locator(f'.dial-chart[aria-label*="{title}"] .trace path').evaluate_all(
-        "(paths) => paths.map((path) => path.getAttribute('d'))"
-    )
-
-
 def test_the_dial_moves_the_fit_and_inspect_takes_it_over(visit):
     visitor = visit("/states")
     assert visitor.sentence.startswith("K = 3") and "BIC 3" in visitor.text
     for chart in visitor.page.locator(".dial-chart").all():
         assert sum(chart.bounding_box()[side] for side in ("y", "height")) <= 768
-    before = [traces(visitor, title) for title in ("emits", "Transitions")]
+    before = [visitor.drawing(title) for title in ("emits", "Transitions")]
     visitor.drag(0.01, release=False)
     assert visitor.sentence.startswith("K = 6")
-    assert all(old and traces(visitor, title) != old for title, old in zip(("emits", "Transitions"), before))
+    assert all(old and visitor.drawing(title) != old for title, old in zip(("emits", "Transitions"), before))
     visitor.page.mouse.up()
     visitor.page.get_by_text("The largest K tried wins").wait_for()
 
     visitor.type_constant(8)
-    click(visitor, "Inspect this fit", "link")
+    visitor.click("Inspect this fit", "link")
     summary = "Three Gaussians. K = 2, selected at the constant 8."
     visitor.page.get_by_text("long-run share").wait_for()
     assert summary in visitor.text and "95% percentile intervals from 200 samples" in visitor.text
-    assert summary in visit(link(visitor)).text
+    assert summary in visit(visitor.link).text
 
 
 def test_an_edited_model_survives_a_mistake_and_travels_in_the_link(visit):
     visitor = visit("/states?preset=three-poissons&largest_k=3")
-    sidebar(visitor).get_by_text("Edit the matrix and the laws").click()
+    visitor.sidebar.get_by_text("Edit the matrix and the laws").click()
     matrix, laws = (visitor.page.get_by_role("textbox", name=name) for name in ("Transition matrix", "Emission laws"))
     matrix.fill("9/10 1/10\n0.2 0.7")
     laws.fill("poisson(2)\npoisson(9)")
-    assert "Row 2 of the transition matrix sums to 0.9" in sidebar(click(visitor, "Apply")).inner_text()
+    assert "Row 2 of the transition matrix sums to 0.9" in visitor.click("Apply").sidebar.inner_text()
     assert laws.input_value() == "poisson(2)\npoisson(9)" and not visitor.page.locator(".dial-chart").count()
     matrix.fill("9/10 1/10\n0.2 0.8")
-    first = click(visitor, "Apply").sentence
+    first = visitor.click("Apply").sentence
     assert first.startswith("K = 2") and "The truth has K = 2" in first
-    assert click(visitor, "New sample").sentence != first
-    assert visit(link(visitor)).sentence == visitor.sentence
-    assert "The truth has K = 3" in click(visitor, "Reset").sentence
+    assert visitor.click("New sample").sentence != first
+    assert visit(visitor.link).sentence == visitor.sentence
+    assert "The truth has K = 3" in visitor.click("Reset").sentence
 
 
 def test_the_textbook_table_and_its_other_conventions(visit):
     visitor = visit("/states?example=earthquakes&largest_k=4")
     assert all(text in visitor.text for text in ("-342.32", "-329.46", "n = 107", "AIC 3, BIC 3"))
-    assert "Zucchini" in sidebar(visitor).inner_text()
-    sidebar(visitor).get_by_text("Penalty and assumptions").click()
+    assert "Zucchini" in visitor.sidebar.inner_text()
+    visitor.sidebar.get_by_text("Penalty and assumptions").click()
     assert visitor.choose("First state", "Free").sentence.startswith("K = 2")
-    click(visitor, "Are the states real?", "tab")
-    assert "Memory pays" in visitor.text and traces(visitor, "Independent states: K = 2")
+    visitor.click("Are the states real?", "tab")
+    assert "Memory pays" in visitor.text and visitor.drawing("Independent states: K = 2")
 
 
 def test_inspect_opens_on_an_example_and_every_tab_draws(visit):
     visitor = visit("/inspect")
     assert "Earthquakes. K = 3" in visitor.text and "13.1 (" in visitor.text
-    assert "all agree with the model" in click(visitor, "Checks", "tab").text and traces(visitor, "stays")
-    assert traces(click(visitor, "Forecast", "tab"), "Coming states")
-    with click(visitor, "Export", "tab").page.expect_download() as event:
+    assert "all agree with the model" in visitor.click("Checks", "tab").text and visitor.drawing("stays")
+    assert visitor.click("Forecast", "tab").drawing("Coming states")
+    with visitor.click("Export", "tab").page.expect_download() as event:
         visitor.page.get_by_role("button", name="Intervals").click()
     assert "standard_error" in event.value.path().read_text(encoding="utf-8-sig")
     assert "wrong shape" in visitor.open("/inspect?" + urlencode(INSPECT["one_state"].settings)).text
@@ -88,9 +69,7 @@ def test_inspect_opens_on_an_example_and_every_tab_draws(visit):
 def test_a_saved_model_decodes_other_data(visit):
     model = hc.HMM([[0.99, 0.01], [0.01, 0.99]], hc.Gaussian([850, 1100], 125))
     visitor = visit("/inspect?example=nile&model=saved")
-    file = {"name": "river.json", "mimeType": "application/json", "buffer": model.to_json().encode()}
-    visitor.page.locator("input[type=file]").set_input_files(file)
-    visitor.page.get_by_text("long-run share").wait_for()
+    visitor.upload(("river.json", model.to_json()), "long-run share")
     assert f"ln L = {np.round(model.log_likelihood(hc.load_example('nile')), 2)}" in visitor.text
     assert "The saved model emits numbers" in visitor.choose("Example", "Seattle wet").text
 

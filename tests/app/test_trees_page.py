@@ -9,11 +9,6 @@ from pages.parts.tree_prompts import PROMPTS
 from tests.browser import ROOT
 
 
-def tab(visitor, name):
-    visitor.page.get_by_role("tab", name=name).click()
-    return visitor.settle()
-
-
 def write(visitor, label, text):
     box = visitor.page.get_by_role("textbox", name=label)
     box.fill(text)
@@ -21,19 +16,8 @@ def write(visitor, label, text):
     return visitor.settle()
 
 
-def upload(visitor, name, text):
-    file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
-    visitor.page.locator("input[type=file]").set_input_files(file)
-    visitor.page.get_by_text("What was read").or_(visitor.page.get_by_test_id("stAlertContentError")).first.wait_for()
-    return visitor.settle()
-
-
 def under_the_dial(visitor):
     return visitor.text[visitor.text.index("symbols scored") :]
-
-
-def link(visitor):
-    return visitor.page.url.removeprefix(visitor.address)
 
 
 def test_the_trie_follows_the_drag_and_explains_itself(visit):
@@ -54,7 +38,7 @@ def test_the_trie_follows_the_drag_and_explains_itself(visit):
     visitor.drag(0.0, release=False)
     assert all(trace.inner_html() != drawing for trace, drawing in zip(traces, before))
     assert "spurious. Folded to fit" in visitor.sentence
-    assert "tree_c" not in link(visitor)
+    assert "tree_c" not in visitor.link
     visitor.page.mouse.up()
     assert "most frequent of" in visitor.settle().text
 
@@ -67,8 +51,8 @@ def test_an_edited_tree_is_checked_and_restored_by_its_link(visit):
     write(visitor, "Contexts and laws", "next: a b\na: 0.9 0.1\nab: 1/2 1/2")
     assert "'bb' is missing" in visitor.text
     write(visitor, "Contexts and laws", "next: a b\na: 0.9 0.1\nab: 1/2 1/2\nbb: 0.1 0.9")
-    tab(visitor.type_constant(0.3), "Generate")
-    again = visit(link(visitor))
+    visitor.type_constant(0.3).click("Generate", "tab")
+    again = visit(visitor.link)
     assert (again.sentence, under_the_dial(again)) == (visitor.sentence, under_the_dial(visitor))
     assert "m = 2: a b" in again.text
     assert "New, from the selected tree" in again.text
@@ -80,46 +64,44 @@ def test_typed_text_gets_a_tree_or_a_plain_message(visit):
     assert "only symbol is 'a'" in write(visitor, "Text or FASTA", "aaaa").text
     assert not visitor.page.locator(".dial-chart").count()
     assert write(visitor, "Text or FASTA", "ab" * 3000).sentence.startswith("2 leaves")
-    assert "tree_text" not in link(visitor)
+    assert "tree_text" not in visitor.link
     assert write(visitor, "Text or FASTA", "a&b " * 99).sentence.startswith("4 leaves")
     assert "not in the alphabet" in write(visitor, "Pasts that end with", "z").text
     assert "1 of the 4 contexts match" in write(visitor, "Pasts that end with", "a&").text
-    assert under_the_dial(visit(link(visitor))) == under_the_dial(visitor)
+    assert under_the_dial(visit(visitor.link)) == under_the_dial(visitor)
 
 
 def test_an_upload_goes_through_to_a_script_that_repeats_it(visit, tmp_path):
     bases = "".join(hc.TREE_PRESETS["DNA that avoids CG"].simulate(30_000).values)
     fasta = f">one\n{bases[:15_000]}N\n>two\n{bases[15_000:]}\n"
-    visitor = upload(visit("/trees?tree_source=Upload"), "genes.fasta", fasta)
+    visitor = visit("/trees?tree_source=Upload").upload(("genes.fasta", fasta), "What was read")
     assert visitor.sentence.startswith("7 leaves")
     assert "30,000 symbols scored in 2 sequences" in visitor.text
     assert "Held-out bits" in visitor.text
-    with tab(visitor, "Export").page.expect_download() as download:
-        visitor.page.get_by_role("button", name="Model (JSON)").click()
-    assert hc.load_model(download.value.path().read_text(encoding="utf-8")).n_leaves == 7
-    with visitor.page.expect_download() as download:
-        visitor.page.get_by_role("button", name="Python script").click()
+    model = visitor.click("Export", "tab").download("Model (JSON)", tmp_path)
+    assert hc.load_model(model.read_text(encoding="utf-8")).n_leaves == 7
     (tmp_path / "genes.fasta").write_text(fasta)
-    script = f"import sys; sys.path.insert(0, {str(ROOT)!r})\n" + download.value.path().read_text(encoding="utf-8")
+    script = f"import sys; sys.path.insert(0, {str(ROOT)!r})\n" + visitor.download("Python script", tmp_path).read_text(
+        "utf-8"
+    )
     run = subprocess.run([sys.executable, "-"], input=script.encode(), cwd=tmp_path, capture_output=True, check=True)
     assert b"7 leaves" in run.stdout
 
 
 def test_measurements_are_refused_as_symbols_and_taken_as_levels(visit):
     column = "x\n" + "\n".join(f"{value:.6f}" for value in np.sin(np.arange(500) / 5))
-    visitor = upload(visit("/trees?tree_source=Upload"), "wave.csv", column)
-    assert "distinct" in visitor.page.locator("body").inner_text()
+    visitor = visit("/trees?tree_source=Upload").upload(("wave.csv", column), "distinct")
     assert not visitor.page.locator(".dial-sentence").count()
     visitor.page.get_by_text("Numbers", exact=True).click()
-    assert "Levels: 1 up to" in upload(visitor.settle(), "wave.csv", column).text
+    assert "Levels: 1 up to" in visitor.settle().upload(("wave.csv", column), "What was read").text
 
 
 def test_every_tab_works_on_an_example_and_on_the_least_data(visit):
     for settings in PROMPTS["english"][1], {"tree_n": 10, "tree_depth": 8}, {"tree_source": "Type", "tree_text": "ab"}:
         visitor = visit("/trees?" + urlencode(settings))
-        assert "New, from the selected tree" in tab(visitor, "Generate").text
-        assert "Bayesian trees have depth" in tab(visitor, "Other methods").text
-        assert "best of all trees" in tab(visitor, "Candidates").text
+        assert "New, from the selected tree" in visitor.click("Generate", "tab").text
+        assert "Bayesian trees have depth" in visitor.click("Other methods", "tab").text
+        assert "best of all trees" in visitor.click("Candidates", "tab").text
 
 
 def test_a_malformed_link_opens_the_worked_example(visit):

@@ -1,0 +1,104 @@
+"""The dial itself, and the Start page that introduces it."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+
+import hmmcore as hc
+from hmmcore.plots.selection import MOST_STEPS
+from pages.parts.boards import criterion_panel, dial_board
+from tests.browser import Visitor
+
+LARGE_N = 100_000
+
+
+@pytest.fixture(scope="module")
+def large_path():
+    path = hc.fit_context_trees(hc.TREE_PRESETS["Uneven memory"].simulate(LARGE_N))
+    assert len(path.breakpoints) > MOST_STEPS
+    return path
+
+
+def curve(visitor, title, name):
+    """Heights in pixels, at even distances across a line as it stands in the SVG."""
+    chart = visitor.page.locator(f'.dial-chart[aria-label="{title}"] .dial-plot')
+    points = chart.evaluate(
+        """(plot, name) => {
+          const path = [...plot.querySelectorAll(".trace")].find((g) => g.__data__[0].trace.name === name).querySelector(".js-line");
+          return Array.from({ length: 2001 }, (_, i) => path.getPointAtLength((i / 2000) * path.getTotalLength())).map((p) => [p.x, p.y]);
+        }""",
+        name,
+    )
+    return np.interp(np.linspace(100, 600, 30), *np.transpose(points))
+
+
+def test_the_start_page_leads_to_the_pages_and_the_lesson_plans(visit):
+    visitor = visit("/")
+    visitor.page.get_by_text("Bias, variance and the penalty").click()
+    step = visitor.page.get_by_role("link", name="Under the minimal penalty").evaluate("(link) => link.href")
+    assert step == f"{visitor.address}/bias-variance?bv_c=0.7"
+    visitor.page.get_by_test_id("stMain").get_by_role("link", name="Confidence").click()
+    visitor.page.get_by_role("heading", name="Confidence").wait_for()
+
+
+def test_the_keyboard_moves_the_dial_and_reaches_its_help(visit):
+    visitor = visit("/")
+    keyboard, before = visitor.page.keyboard, visitor.sentence
+    visitor.page.get_by_label("Type a constant").focus()
+    keyboard.press("Tab")
+    keyboard.press("Home")
+    assert visitor.settle().sentence.startswith("D = 100") and "c=" in visitor.link
+    visitor.page.get_by_role("button", name="AIC").press("Enter")
+    assert visitor.settle().sentence == before and "c=" not in visitor.link
+    visitor.page.get_by_role("note").focus()
+    assert "The dot marks the lowest sum" in visitor.text
+
+
+def test_a_line_slid_under_the_hand_is_the_line_that_plotly_draws(visit):
+    visitor = visit("/")
+    before = curve(visitor, "The selected fit", "fit")
+    visitor.page.evaluate("() => { window.react = Plotly.react; Plotly.react = () => {}; }")
+    slid = curve(visitor.drag(0.9), "The selected fit", "fit")
+    drawn = curve(visit(visitor.link), "The selected fit", "fit")
+    assert np.abs(slid - drawn).max() < 1 and np.abs(slid - before).max() > 10
+
+
+def test_charts_appear_when_a_setting_changes_before_the_chart_library_has_come(browser, address):
+    visitor, held = Visitor(browser, address), []
+    visitor.page.route(re.compile(r"plotly-.*\.min\.js"), lambda route: held.append(route))
+    visitor.page.goto(f"{address}/trees")
+    visitor.page.get_by_text("n = 3,000 symbols").wait_for()
+    visitor.page.get_by_role("button", name="New sample").click()
+    visitor.page.wait_for_url(re.compile("tree_seed=1"))
+    visitor.page.locator('[data-test-script-state="notRunning"]').wait_for()
+    held[0].continue_()
+    assert visitor.settle().drawing("Criterion") and not visitor.leave()
+
+
+def test_a_constant_holds_for_a_new_sample_but_not_for_other_data(visit):
+    visitor = visit("/trees?tree_c=0.4").click("New sample")
+    field = visitor.page.get_by_label("Type a constant")
+    assert field.input_value() == "0.4"
+    visitor.choose("True tree", "Renewal process")
+    assert field.input_value() == "1" and "tree_c" not in visitor.link
+    assert "tree_c=0.4" in visitor.type_constant(0.4).link
+
+
+def test_a_board_of_very_many_steps_is_small_and_exact_wherever_a_drag_can_go(large_path):
+    board = dial_board(large_path, [criterion_panel(large_path, "leaves")], x="leaves")
+    control = json.loads(board.payload)["control"]
+    assert len(control["labels"]) < MOST_STEPS
+    for constant in [float(f"{value:.3g}") for value in np.geomspace(*control["range"], 500)]:
+        step = np.searchsorted(control["breakpoints"], constant, side="right")
+        assert control["labels"][step] == large_path.table["label"][large_path.row(constant)]
+        assert board.fill_gap(constant) is None
+
+
+def test_a_constant_typed_into_a_gap_is_exact_too(visit, large_path):
+    board = dial_board(large_path, [], x="leaves")
+    constant = next(value for value in np.linspace(0.1, 0.101, 101).round(5).tolist() if board.fill_gap(value))
+    visitor = visit(f"/trees?tree_n={LARGE_N}").type_constant(constant)
+    visitor.page.get_by_text("for every constant").wait_for()
+    assert visitor.sentence.startswith(large_path.table["label"][large_path.row(constant)])
