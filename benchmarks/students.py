@@ -91,4 +91,4 @@ class Student:
         elif kind == "bidi_component" and is_main and '"board"' in element.json:
             self.boards.append(element)
         elif kind == "exception" or (kind == "alert" and element.format == Alert.ERROR):
-            self.errors.append(str(element))
+            self.errors.append(element.message if kind == "exception" else element.body)

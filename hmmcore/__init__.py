@@ -13,7 +13,7 @@ from hmmcore.data import (
     simulated,
     transformed,
 )
-from hmmcore.densities import DensityPath, Nonparametric, fit_densities
+from hmmcore.densities import DensityPath, Nonparametric, check_identifiability, fit_densities
 from hmmcore.errors import DataError
 from hmmcore.export import Analysis, Chart, density_table, state_table, to_csv, to_report, to_script
 from hmmcore.hmm import (
@@ -100,6 +100,7 @@ __all__ = [
     "bayesian_context_trees",
     "bootstrap",
     "check_fit",
+    "check_identifiability",
     "compress",
     "context_algorithm",
     "ctw_code_length",

@@ -8,6 +8,15 @@ import hmmcore as hc
 from tests.oracles import selection as oracle
 
 METHODS = "jump", "threshold", "slope"
+CAPUSHE = [
+    [(0.883757905, 8), (0.883757905, 8), (1.228416294, 8)],
+    [(1.186005526, 8), (1.186005526, 8), (0.693259369, 10)],
+    [(1.068876221, 8), (1.068876221, 8), (1.079365514, 8)],
+    [(0.984740316, 10), (0.984740316, 10), (0.971860037, 10)],
+    [(2.176962027, 4), (0.979138886, 18), (0.684156009, 18)],
+    [(0.840373304, 10), (0.840373304, 10), (0.982991297, 10)],
+]
+"""κ and the selected dimension from Djump(d), Djump(d, Ctresh=30) and DDSE(d) of capushe 1.1.3, on `projections`."""
 
 
 def projections(seed, size=60, sigma=1.0):
@@ -21,6 +30,15 @@ def from_contrasts(contrasts):
     return hc.SelectionPath.from_table(
         pd.DataFrame({"dimension": 1 + np.arange(len(contrasts)), "contrast": contrasts})
     )
+
+
+@pytest.mark.parametrize("seed", range(len(CAPUSHE)))
+def test_the_three_estimates_match_capushe(seed):
+    path = hc.SelectionPath.from_table(projections(seed))
+    for method, (kappa, dimension) in zip(METHODS, CAPUSHE[seed]):
+        # MASS::rlm stops iterating sooner.
+        assert path.calibrate(method).minimal_constant == pytest.approx(kappa, rel=1e-5 if method == "slope" else 1e-8)
+        assert path.table["dimension"][path.calibrate(method).row] == dimension
 
 
 @pytest.mark.parametrize("seed", range(8))
