@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmcore.arrays import Floats
-from hmmcore.densities.bases import Space, nearest_law
+from hmmcore.densities.bases import Cosines, Space, nearest_law
 from hmmcore.densities.estimates import Estimate
 from hmmcore.densities.moments import blocks
 from hmmcore.densities.sample import UnitSample
@@ -14,6 +14,7 @@ from hmmcore.work import stage
 
 ROTATIONS = 20
 RANK_MARGIN = 1.5
+RANK_SIZES = {1: 40, 2: 6}
 
 
 class SpectralRank(NamedTuple):
@@ -46,15 +47,24 @@ def spectral_estimate(space: Space, moments: Floats, k: int, rng: np.random.Gene
 
 
 def spectral_rank(sample: UnitSample) -> SpectralRank:
-    """Count the singular values above 1.5 times the straight line through all but the five largest."""
-    space, firsts = Space.of(sample, "cosine", 40 if len(sample.scales) == 1 else 6), sample.runs(2)
+    """Count the singular values above 1.5 times the straight line through all but the five largest.
+
+    That line describes the noise only if the values are spread evenly. So they are replaced by their ranks and the
+    cosines are whitened, which leaves the number of states as it is.
+    """
+    firsts, columns = sample.runs(2), sample.points.shape[1]
     if not len(firsts):
         raise DataError("The spectral rank needs observations that follow one another.")
-    norms, pairs = np.sqrt(np.diag(space.gram)), np.zeros((space.count, space.count))
-    for points, piece in blocks(sample.points, firsts, 1 << 14, stage(None)):
-        values = space.matrix(points) / norms
+    space = Space([Cosines(RANK_SIZES[columns], ())] * columns)
+    untied = sample.points + (sample.points > 1) * 1e-9 * np.random.default_rng(sample.seed).random(sample.points.shape)
+    even = (untied.argsort(axis=0).argsort(axis=0) + 0.5) / sample.n
+    gram, pairs = np.zeros((2, space.count, space.count))
+    for points, piece in blocks(even, firsts, 1 << 14, stage(None)):
+        values = space.matrix(points)
+        gram += values[piece].T @ values[piece]
         pairs += values[piece].T @ values[piece + 1]
-    singular_values, ranks = np.linalg.svd(pairs / len(firsts), compute_uv=False), np.arange(space.count)
+    whitening = np.linalg.inv(np.linalg.cholesky(gram + 0.01 * len(firsts) * np.eye(space.count)))
+    singular_values, ranks = np.linalg.svd(whitening @ pairs @ whitening.T, compute_uv=False), np.arange(space.count)
     thresholds = RANK_MARGIN * np.polyval(np.polyfit(ranks[5:], singular_values[5:], 1), ranks)
     return SpectralRank(max(int(np.argmin(singular_values > thresholds)), 1), singular_values, thresholds)
 

@@ -96,12 +96,11 @@ def test_held_out_scores_are_on_the_scale_of_the_contrast():
     assert 0 < optimism[path.row()] < 60 and optimism.iloc[-1] > optimism[path.row()] + 10
 
 
-def test_bootstrap_bands_cover_the_truth_at_most_points():
+def test_bootstrap_bands_are_as_wide_as_fresh_samples_from_the_truth_make_them():
     path, points = hc.fit_densities(SKEWED.simulate(3000, 8).values), np.linspace(1, 12, 40)
-    low, high = np.quantile([model.density(points) for model in hc.bootstrap(path, resamples=60)], [0.025, 0.975], axis=0)
-    true = SKEWED.density(points)
-    assert np.mean((low <= true) & (true <= high), where=true > 0.02) > 0.75
-    assert (high - low).max() < 0.08
+    fresh = [path.refit(path.row(), SKEWED.simulate(3000, seed).values) for seed in range(100, 160)]
+    guessed, true = (np.std([model.density(points) for model in models], axis=0) for models in (hc.bootstrap(path, resamples=60), fresh))
+    assert guessed.mean(axis=1) == pytest.approx(true.mean(axis=1), rel=0.2)
 
 
 @pytest.mark.parametrize("method", ["likelihood", "least-squares"])
