@@ -11,7 +11,7 @@ from pages.parts.exports import exports
 from pages.parts.jobs import compute
 from pages.parts.layout import heading, try_this
 from pages.parts.picker import pick_data
-from pages.parts.settings import Fit, publish
+from pages.parts.settings import Fit, publish, subject_of
 from pages.parts.tabs import lazy_tabs
 
 picked = pick_data("two-betas")
@@ -24,7 +24,8 @@ heading(
 path = compute("Fitting each M", method, picked.data)
 board = compute("Scoring and drawing the fits", density_board, path, picked.truth)
 
-constant = penalty_dial(board, "densities_c" if path.by_likelihood else "rho")
+about = subject_of(picked.data), method.keywords["method"], method.keywords["basis"], path.chooses_states
+constant = penalty_dial(board, "densities_c" if path.by_likelihood else "rho", about)
 fit = Fit("densities", path, constant, picked.data, method, picked.truth)
 publish(fit)
 show_doubts(path, constant)

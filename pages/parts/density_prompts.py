@@ -27,7 +27,7 @@ DENSITIES = {
         {"preset": "separation"},
     ),
     "memoryless": Prompt(
-        "Take away the chain's memory. The mixture is still well fitted, the two densities are not, and the page says"
+        "Take away the chain's memory. Ten thousand values no longer tell the two densities apart, and the page says"
         " which condition fails.",
         {"preset": "independent"},
     ),

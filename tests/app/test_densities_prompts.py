@@ -53,7 +53,5 @@ def test_merging():
 def test_memoryless():
     page = screen("memoryless")
     fit = page.app.session_state["fits"]["densities"]
-    model, points = fit.path.select(), np.linspace(0, 1, 500)
-    mixtures = [each.stationary @ each.density(points) for each in (model, fit.truth)]
-    assert np.abs(np.subtract(*mixtures)).mean() < 0.06 and fit.path.emission_errors(model, fit.truth, 1).max() > 0.3
+    assert fit.path.n == 10_000 and fit.path.emission_errors(fit.path.select(), fit.truth, norm=1).min() > 0.3
     assert "nearly singular" in page.app.warning[0].value

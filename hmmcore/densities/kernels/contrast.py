@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmcore.arrays import Floats
-from hmmcore.compiled import kernel
+from hmmcore.compiled import inner, kernel
 from hmmcore.hmm.kernels.chains import stationary_law, through_stationary_law
 
 MEMORY = 12
@@ -67,7 +67,7 @@ def contrast(target: Target, point: Floats, gradient: Floats) -> float:
     return value
 
 
-@kernel
+@inner
 def _factor_gradients(target: Target, first: Floats, middle: Floats, last: Floats) -> tuple[float, Floats]:
     """γ, and its gradients in the three factors as if they were free."""
     k, size = middle.shape
@@ -137,7 +137,7 @@ def descend(
     return value, False
 
 
-@kernel
+@inner
 def _apply_inverse_hessian(moves: Floats, changes: Floats, stored: int, direction: Floats) -> None:
     """Nocedal's two loops, over a ring of the latest moves and the changes of gradient that they caused."""
     shares, curvatures, scale = np.zeros(MEMORY), np.zeros(MEMORY), 0.02
@@ -159,7 +159,7 @@ def _apply_inverse_hessian(moves: Floats, changes: Floats, stored: int, directio
             direction[i] += share * moves[slot, i]
 
 
-@kernel
+@inner
 def _product(weights: Floats, rows: Floats) -> Floats:
     """weights @ rows. With so few states this beats BLAS, and it never depends on the number of threads."""
     out = np.zeros((len(weights), rows.shape[1]))
@@ -177,7 +177,7 @@ def _product(weights: Floats, rows: Floats) -> Floats:
     return out
 
 
-@kernel
+@inner
 def _dot(a: Floats, b: Floats) -> float:
     total = 0.0
     for i in range(len(a)):
