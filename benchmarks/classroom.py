@@ -21,8 +21,8 @@ from tests.browser import running_app
 
 CLASS_SIZE = 30
 LESSONS = 3
-ACTIONS = 3
-"""After opening the page, in each lesson."""
+FITS = 2
+"""After opening the page, each visitor asks for this many new fits, and after each one moves the dial."""
 THINKING_SECONDS = 2, 10
 ARRIVAL_SECONDS = 3
 SHARED_LINKS = "/states?seed={}", "/densities?seed={}", "/trees?tree_seed={}"
@@ -71,7 +71,7 @@ def hold_lesson(address, server, lesson, log):
     earlier = len(log.read_text().splitlines())
     with memory_samples(server.pid, 0.05) as megabytes, ThreadPoolExecutor(CLASS_SIZE) as threads:
         visits = list(threads.map(lambda seat: visit(address, roles[seat % 3], lesson, seat), range(CLASS_SIZE)))
-    shared = {pictures[0] for pictures, _ in visits[::3]}
+    shared = {tuple(pictures) for pictures, _ in visits[::3]}
     own = [picture for seat, (pictures, _) in enumerate(visits) if seat % 3 for picture in pictures[1:]]
     assert len(shared) == 1, "one link gave several pictures"
     assert len(set(own)) == len(own), "different data gave the same picture"
@@ -90,7 +90,7 @@ def hold_lesson(address, server, lesson, log):
 
 
 def visit(address, role, lesson, seat):
-    """The picture after each action, and the seconds that each took."""
+    """The picture of each fit, and the seconds that each action took."""
     name = f"student{lesson * CLASS_SIZE + seat}x"
     rng = random.Random(name)
     link, act = role(lesson, seat, name, rng)
@@ -98,21 +98,22 @@ def visit(address, role, lesson, seat):
     student = Student(address, link)
     waits = [student.open()]
     pictures = [student.boards and student.picture]
-    for _ in range(ACTIONS):
+    for _ in range(FITS):
         time.sleep(rng.uniform(*THINKING_SECONDS))
         waits.append(act(student))
         assert not student.errors, student.errors
         pictures.append(student.picture)
+        time.sleep(rng.uniform(*THINKING_SECONDS))
+        waits.append(student.release_dial(rng.uniform(0.5, 3)))
+        assert not student.errors, student.errors
     student.leave()
     assert student.owners_seen == ({name} if role is upload_own_files else set()), "an upload was shown to another"
     return pictures, waits
 
 
 def follow_the_link(lesson, seat, name, rng):
-    """Everyone asks for the same next sample, sooner or later, and moves the dial in between."""
-    moves = iter(range(ACTIONS))
-    act = lambda student: student.click("New sample") if next(moves) % 2 else student.release_dial(rng.uniform(0.5, 3))
-    return SHARED_LINKS[lesson % len(SHARED_LINKS)].format(100 * lesson), act
+    """Everyone asks for the same next sample, sooner or later."""
+    return SHARED_LINKS[lesson % len(SHARED_LINKS)].format(100 * lesson), lambda student: student.click("New sample")
 
 
 def try_own_seeds(lesson, seat, name, rng):

@@ -15,8 +15,6 @@ from hmmcore.hmm.kernels.families import COMMON, GAUSSIAN, KNOWN, MIXTURE, OWN, 
 from hmmcore.hmm.model import HMM, FitReport
 
 MOST_GAUSSIAN_COLUMNS = 10
-SPIKE_SHARE = 0.75
-"""A Gaussian state with this much of its weight on one repeated value is a spike."""
 
 
 class Family:
@@ -74,9 +72,6 @@ class Family:
         """Parameters that leave half an observation's room for what the data never showed."""
         return parameters
 
-    def has_spike(self, posteriors: Floats) -> bool:
-        return False
-
     def model(self, k: int, theta: Floats, report: FitReport | None = None) -> HMM:
         order = self.state_order(theta[-self.n_rows :, :k])
         initial = None if self.chain == STATIONARY else theta[0, order]
@@ -119,6 +114,8 @@ class Family:
 class GaussianFamily(Family):
     """Works on standardised data, so that units change nothing."""
 
+    _ties: tuple[Any, Any, Any] = None, None, None
+
     def __init__(self, data: Any, variance: str | float, initial: str | None, dependence: str) -> None:
         series = as_series(data)
         super().__init__(series, initial, dependence)
@@ -143,8 +140,9 @@ class GaussianFamily(Family):
             )
         is_new = np.diff(ordered, axis=0) > 0
         self.n_distinct = int(is_new.sum(axis=0).max()) + 1
-        self.has_ties = self.d == 1 and self.n_distinct < self.n
+        self.most_repeats = int(np.diff(np.flatnonzero(np.r_[True, is_new[:, 0], True])).max()) if self.d == 1 else 1
         values = (rows - self.centre) / self.scale
+        self.log_scale = float(np.log(self.scale).sum())
         if np.nanmax(np.abs(values)) > 1e100:
             raise DataError(
                 f"The value in {series.place(int(np.nanargmax(np.abs(values)) // self.d))} is too far out to fit."
@@ -158,7 +156,7 @@ class GaussianFamily(Family):
         return self.n_distinct if self.rule == KNOWN else self.n_distinct - 1
 
     def log_constant(self) -> float:
-        return -self.n * float(np.log(self.scale).sum())
+        return -self.n * self.log_scale
 
     def emissions(self, parameters: Floats) -> Gaussian:
         means = self.centre + self.scale * parameters[: self.d].T
@@ -185,7 +183,8 @@ class GaussianFamily(Family):
     def nudged(self, column: Floats, kind: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
         mean, covariance = column[: self.d], column[self.d :]
         direction = rng.standard_normal(self.d)
-        step = np.linalg.cholesky(covariance.reshape(self.d, self.d)) @ direction
+        root = np.sqrt(covariance)[None] if self.d == 1 else np.linalg.cholesky(covariance.reshape(self.d, self.d))
+        step = root @ direction
         if kind == 0 or (kind == 1 and self.rule != OWN):
             step *= 0.5 / np.linalg.norm(direction)
             shifts, factors = (-step, step), (0.75, 0.75)
@@ -193,18 +192,19 @@ class GaussianFamily(Family):
             shifts, factors = (0 * step, 0 * step), (0.5, 2.0)
         else:
             shifts, factors = (0 * step, 1.3 * step), (1.0, np.exp(rng.uniform(-4, 0)))
-        first, second = (np.r_[mean + s, covariance * (f if self.rule == OWN else 1)] for s, f in zip(shifts, factors))
+        factors = factors if self.rule == OWN else (1.0, 1.0)
+        first, second = (np.concatenate([mean + s, covariance * f]) for s, f in zip(shifts, factors))
         return first, second
 
-    def has_spike(self, posteriors: Floats) -> bool:
-        if not self.has_ties or self.rule == KNOWN:
-            return False
-        observed = self.problem.counts > 0
-        _, tie, repeats = np.unique(self.problem.values[observed, 0], return_inverse=True, return_counts=True)
-        weights = np.stack([np.bincount(tie, state) for state in posteriors[observed].T])
-        on_one, in_all = (weights * (repeats > 2)).max(axis=1), weights.sum(axis=1)
-        spiked = (on_one > SPIKE_SHARE * in_all) & (in_all > 2.5)
-        return bool(spiked.any() if self.rule == OWN else spiked.all())
+    def ties(self) -> tuple[Ints, Ints]:
+        """The steps whose value occurs three times or more, grouped by value, and where each group begins."""
+        values = self.problem.values
+        if self._ties[0] is not values:  # `on_steps` copies this object, and gives it other values
+            order = np.argsort(values[:, 0])
+            _, repeats = np.unique(values[order, 0], return_counts=True, equal_nan=False)
+            sizes = repeats[repeats > 2]
+            self._ties = values, order[np.repeat(repeats > 2, repeats)], np.cumsum(sizes) - sizes
+        return self._ties[1:]
 
     def _under_rule(self, parameters: Floats) -> Floats:
         if self.rule != OWN:

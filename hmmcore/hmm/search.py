@@ -13,7 +13,7 @@ from hmmcore.hmm.families import Family
 from hmmcore.hmm.kernels.em import CLIMBING, COLLAPSED, CONVERGED, INDEPENDENT, Workspace, climb
 from hmmcore.hmm.kernels.families import GAUSSIAN
 from hmmcore.hmm.model import FitReport
-from hmmcore.hmm.spurious import has_spurious_state
+from hmmcore.hmm.spurious import is_spurious
 from hmmcore.work import Progress, parallel_map, stage
 
 MAX_STEPS = 2000
@@ -77,10 +77,8 @@ class Run:
                 break
             report(done / steps)
         self.steps += done
-        if done and self.status != COLLAPSED:
-            posteriors = work.posteriors[:, : self.k]
-            if family.has_spike(posteriors) or has_spurious_state(family, self.theta, posteriors):
-                self.status = COLLAPSED
+        if done and self.status != COLLAPSED and is_spurious(family, self.k, self.theta, work.posteriors):
+            self.status = COLLAPSED
         return self
 
 

@@ -111,7 +111,7 @@ def split(family: Family, theta: Floats, k: int, index: int, rng: np.random.Gene
     share = 0.5 if kind < 2 else rng.uniform(0.03, 0.5)
     transition, emissions, _ = _with_twin(family, theta, k, state, share)
     emissions[:, state], emissions[:, -1] = old, new
-    pair = np.ix_([state, -1], [state, -1])
+    pair = [[state], [-1]], [state, -1]
     stickiness = 0.8 if kind < 2 else rng.choice([0, 0.5, 0.9, 0.99])
     transition[pair] = (1 - stickiness) * transition[pair] + stickiness * theta[1 + state, state] * np.eye(2)
     if kind >= 2:

@@ -1,8 +1,13 @@
-"""Slow work: run once for all visitors on a bounded pool, cached, with progress, and abandoned when nobody waits."""
+"""Slow work: run once for all visitors on a bounded pool, cached, with progress, and abandoned when nobody waits.
+
+Jobs share the cores by pausing when they report progress. The briefest go first, so a long fit holds nobody up.
+"""
 
 import functools
 import inspect
 import logging
+import math
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -22,10 +27,15 @@ CACHE_BYTES = 500_000_000
 CACHE_SECONDS = 3600
 GRACE_SECONDS = 0.5
 """A rerun with the same settings comes back for its job within this time."""
+CORES = os.cpu_count() or 1
+TURN_SECONDS = 0.1
+"""A job runs for this long before it looks whether another should."""
+BRIEF_SECONDS = 4.0
+"""Jobs that have run for less are served in order of arrival. A job drops a rank each time it has run 4 times as long."""
 
 _log = logging.getLogger(__name__)
-_pool = ThreadPoolExecutor(8, thread_name_prefix="fit")
-_lock = threading.Lock()
+_pool = ThreadPoolExecutor(32, thread_name_prefix="fit")
+_lock = threading.Condition()
 _running: dict[str, "_Job"] = {}
 _results: TTLCache[str, tuple[Any, int]] = TTLCache(CACHE_BYTES, CACHE_SECONDS, getsizeof=lambda entry: entry[1])
 _start_once = functools.cache(start_in_background)
@@ -76,12 +86,14 @@ class _Job:
         self.key = key
         self.share = 0.0
         self.waiters = 0
-        self.left_at = time.monotonic()
+        self.arrived = self.left_at = self.resumed_at = time.monotonic()
+        self.seconds_run, self.paused = 0.0, False
         self.future: Future[Any] = _pool.submit(self._run, call)
 
     def _run(self, call: "functools.partial[Any]") -> Any:
         try:
-            self._report(0.0)
+            self.resumed_at = time.monotonic()
+            self._stop_if_abandoned()
             result = call(progress=self._report) if "progress" in inspect.signature(call).parameters else call()
             name_result(result, self.key)
             size = min(footprint(result) + 20_000, CACHE_BYTES // 2)
@@ -95,6 +107,23 @@ class _Job:
 
     def _report(self, share: float) -> None:
         self.share = min(max(share, 0.0), 1.0)
+        if time.monotonic() - self.resumed_at < TURN_SECONDS:
+            return
+        with _lock:
+            self.seconds_run, self.paused = self._age(), True
+            self._stop_if_abandoned()
+            while sum(job._rank() < self._rank() for job in _running.values()) >= CORES:
+                _lock.wait(GRACE_SECONDS)
+                self._stop_if_abandoned()
+            self.resumed_at, self.paused = time.monotonic(), False
+
+    def _age(self) -> float:
+        return self.seconds_run + (0.0 if self.paused else time.monotonic() - self.resumed_at)
+
+    def _rank(self) -> tuple[int, float]:
+        return math.ceil(math.log(max(self._age() / BRIEF_SECONDS, 1), 4)), self.arrived
+
+    def _stop_if_abandoned(self) -> None:
         with _lock:
             if not self.waiters and time.monotonic() - self.left_at > GRACE_SECONDS:
                 self._forget()
@@ -103,6 +132,7 @@ class _Job:
     def _forget(self) -> None:
         if _running.get(self.key) is self:
             del _running[self.key]
+            _lock.notify_all()
 
 
 def _show_progress(status: Any, label: str, job: _Job) -> None:
@@ -111,7 +141,7 @@ def _show_progress(status: Any, label: str, job: _Job) -> None:
         bar = st.empty()
         st.button("Cancel", key=f"cancel:{job.key}", on_click=st.session_state.update, args=({"cancelled": job.key},))
     started = time.monotonic()
-    while not wait([job.future], timeout=0.15).done:
+    while not wait([job.future], timeout=0.25).done:
         compiling = " Compiling for this machine, which happens only once." if is_compiling() else ""
         bar.progress(job.share, text=f"{label}… {time.monotonic() - started:.0f} s.{compiling}")
     status.empty()

@@ -93,6 +93,29 @@ def test_a_job_goes_on_for_the_visitor_who_stays(screen):
     assert answer.result() == ["a"] and calls == ["a"]
 
 
+def test_long_jobs_on_every_core_give_way_to_a_brief_one(monkeypatch):
+    def brief(progress):
+        for _ in range(100 * PATIENCE):
+            progress(0.5)
+            with jobs._lock:
+                if any(job.paused for job in jobs._running.values()):
+                    return True
+            release.wait(0.01)
+        return False
+
+    monkeypatch.setattr(jobs, "CORES", 2)
+    with ThreadPoolExecutor(2) as visitors:
+        answers = [visitors.submit(jobs.compute, "", slow, name) for name in "ab"]
+        wait_for_waiters(2)
+        with jobs._lock:
+            for job in jobs._running.values():
+                job.seconds_run += 1000
+        assert jobs.compute("", brief)
+        assert not stopped.is_set()
+        release.set()
+    assert [answer.result() for answer in answers] == [["a"], ["b"]]
+
+
 def test_the_cache_drops_what_was_used_longest_ago():
     for seed in 0, 1, 0, 2, 0, 1:
         jobs.compute("", zeros, 2_000_000, seed)
