@@ -11,6 +11,7 @@ from unittest.mock import patch
 import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
+from streamlit.testing.v1.element_tree import ButtonGroup, Radio, Selectbox, SelectSlider
 
 from app import SECTIONS
 from tests.browser import ROOT
@@ -54,6 +55,20 @@ def run_script(file):
     run_page(SimpleNamespace(title="", run=lambda: runpy.run_path(file)))
 
 
+class Label(str):
+    """An option as it is shown. AppTest lists these, but wants the values behind them."""
+
+
+@pytest.fixture(autouse=True)
+def choosing_by_label(monkeypatch):
+    for kind in ButtonGroup, Radio, Selectbox, SelectSlider:
+
+        def format_func(widget, own=kind.format_func.fget):
+            return lambda value: str(value) if isinstance(value, Label) else own(widget)(value)
+
+        monkeypatch.setattr(kind, "format_func", property(format_func))
+
+
 @pytest.fixture(autouse=True)
 def without_a_server(monkeypatch):
     """There is no navigation to link into, and nobody to click a download, so each is built at once."""
@@ -85,24 +100,23 @@ def move(app, chance):
     kinds = "selectbox", "radio", "button_group", "select_slider", "slider", "number_input", "toggle", "text_area"
     widgets = [widget for kind in (*kinds, "text_input", "button") for widget in app.get(kind)]
     widgets = [widget for widget in widgets if not SLOW.search(widget.key or "") and not widget.disabled]
-    tabs = [name for name in app.session_state.filtered_state if name.endswith("_tab")]
+    tabs = [name for name in app.session_state if name.endswith("_tab")]
     if tabs and app.tabs and chance.random() < 0.3:
         app.session_state[tabs[0]] = label = chance.choice(app.tabs).label
         return "tab", label
     if not widgets:
         return None
     widget = chance.choice(widgets)
-    if hasattr(widget, "options"):
+    if getattr(widget, "options", None):
         options = [option for option in widget.options if is_quick(option)]
-        value = chance.choice(options or widget.options)
-        show(widget, value)
+        value = Label(chance.choice(options or widget.options))
     elif hasattr(widget, "max"):
         high = min(widget.max, max(LONGEST, widget.min))
-        value = type(widget.value or 0)(chance.choice([widget.min, high, chance.uniform(widget.min, high)]))
-        widget.set_value(min(max(value, widget.min), widget.max) if widget.value != 0.0 else type(widget.value)(value))
+        value = chance.choice([widget.min, high, chance.uniform(widget.min, high)])
+        value = value if isinstance(widget.value, float) else int(value)
     else:
         value = chance.choice(TEXTS) if widget.type.startswith("text") else not widget.value
-        widget.set_value(value)
+    widget.set_value(value)
     return widget.label, value
 
 
@@ -115,7 +129,7 @@ def test_no_setting_or_link_ends_in_a_traceback(script, seed):
         history.append(move(app, chance))
         checked(app, history)
     link = {name: values[0] if isinstance(values, list) else values for name, values in app.query_params.items()}
-    names = sorted(name.removeprefix("setting:") for name in app.session_state.filtered_state)
+    names = sorted(name.removeprefix("setting:") for name in app.session_state)
     names = [name for name in names if re.fullmatch(r"\w+", name) and not SLOW.search(name)]
     for _ in range(3):
         opened(script, SMALL | link | {name: chance.choice(JUNK) for name in chance.sample(names, min(3, len(names)))})
