@@ -39,7 +39,9 @@ def size_errors(truth, values):
     errors = {"oracle": min(by_row)} | {f"c = {c:g}": by_row[path.row(c)] for c in CONSTANTS}
     errors |= {"AIC": by_row[path.row(path.landmarks["AIC"])], "per state": error(path.select_per_state())}
     for basis in "cosine", "histogram":
-        errors[f"least squares, {basis}"] = error(hc.fit_densities(values, truth.n_states, "least-squares", basis).select())
+        errors[f"least squares, {basis}"] = error(
+            hc.fit_densities(values, truth.n_states, "least-squares", basis).select()
+        )
     return errors
 
 
@@ -66,7 +68,10 @@ def run(measure, sizes, samples):
 def lama_errors(n, samples):
     paths = (hc.fit_densities(LAMA_SETTING.simulate(n, FIRST_SEED + seed).values) for seed in range(samples))
     errors = [
-        [*path.emission_errors(path.select(), LAMA_SETTING, 1), *path.emission_errors(path.select_per_state(), LAMA_SETTING, 1)]
+        [
+            *path.emission_errors(path.select(), LAMA_SETTING, 1),
+            *path.emission_errors(path.select_per_state(), LAMA_SETTING, 1),
+        ]
         for path in paths
     ]
     return pd.Series(np.median(errors, axis=0), ["state 1", "state 2", "state 1, own M", "state 2, own M"])
@@ -76,7 +81,8 @@ def main(samples):
     means = run(size_errors, (300, 1000, 10_000, 50_000), samples).groupby(["truth", "n"], sort=False).mean()
     ratios = means.drop(columns="oracle").div(means["oracle"], axis=0)
     for level in "n", "truth":
-        print(f"\nMean L¹ error ÷ the oracle's, by {level}\n{ratios.groupby(level, sort=False).mean().round(2).to_string()}")
+        print(f"\nMean L¹ error ÷ the oracle's, by {level}")
+        print(ratios.groupby(level, sort=False).mean().round(2).to_string())
     misses = run(order_errors, (150, 500, 2000, 8000), samples)
     for title, share in ("the true K", misses == 0), ("too many states", misses > 0):
         print(f"\nShare of samples with {title}\n{share.groupby('n').mean().round(2).to_string()}")

@@ -40,7 +40,8 @@ class Basis:
         """(len(unit), count): every function at every point."""
         columns, heights = self.design(unit)
         cells = columns + self.count * np.arange(len(unit))[:, None]
-        return np.bincount(cells.ravel(), heights.ravel(), len(unit) * self.count).reshape(len(unit), self.count)
+        sums = np.bincount(cells.ravel(), heights.ravel(), len(unit) * self.count)
+        return np.asarray(sums, float).reshape(len(unit), self.count)
 
     def cell_edges(self, cells: int) -> Floats:
         """About that many cells, on each of which the functions are smooth, and one more for each atom."""
@@ -220,7 +221,9 @@ def basis_from_dict(fields: dict[str, Any], atom_widths: Sequence[float]) -> Bas
     if fields["kind"] == "cosine":
         return Cosines(require_whole("The basis size", fields["size"], 1, MOST_FUNCTIONS), atom_widths)
     edges = np.array(fields["edges"], float)
-    if not (edges.ndim == 1 and len(edges) <= MOST_FUNCTIONS and edges[0] == 0 < np.diff(edges).min() and edges[-1] == 1):
+    if not (
+        edges.ndim == 1 and len(edges) <= MOST_FUNCTIONS and edges[0] == 0 < np.diff(edges).min() and edges[-1] == 1
+    ):
         raise DataError(f"A spline's edges must be at most {MOST_FUNCTIONS} numbers that rise from 0 to 1.")
     return Splines(edges, require_whole("A spline's degree", fields["degree"], 0, 3), atom_widths)
 

@@ -71,7 +71,9 @@ class Nonparametric(Emissions, family="nonparametric"):
         points = np.asarray(points, float)
         unit = self.scales[0].to_unit(points, with_atoms=False)[0]
         smooth = [
-            np.interp(unit, np.append(0.0, density.corners + density.sides), np.append(0.0, density.cell_masses.cumsum()))
+            np.interp(
+                unit, np.append(0.0, density.corners + density.sides), np.append(0.0, density.cell_masses.cumsum())
+            )
             for density in self.unit_densities
         ]
         return np.minimum(smooth + self.atom_probabilities @ (self.atoms[:, None] <= points), 1.0)
@@ -91,7 +93,9 @@ class Nonparametric(Emissions, family="nonparametric"):
     @cached_property
     def sds(self) -> Floats:
         pairs = zip(self.unit_densities, self.means)
-        return np.sqrt([density.cell_masses @ (self._from_unit(density.middles) - mean) ** 2 for density, mean in pairs])
+        return np.sqrt(
+            [density.cell_masses @ (self._from_unit(density.middles) - mean) ** 2 for density, mean in pairs]
+        )
 
     def to_dict(self) -> dict[str, Any]:
         states = [
@@ -102,7 +106,7 @@ class Nonparametric(Emissions, family="nonparametric"):
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
-        frozen = lambda value: tuple(map(float, value)) if isinstance(value, list | tuple) else float(value)
+        frozen: Any = lambda value: tuple(map(float, value)) if isinstance(value, list | tuple) else float(value)
         scales = [Scale(**{name: frozen(value) for name, value in scale.items()}) for scale in fields["scales"]]
         if len(scales) not in (1, 2):
             raise DataError("Nonparametric emissions have one or two columns.")

@@ -91,7 +91,7 @@ def sizes_up_to(largest: int, method: str) -> list[int]:
 
 
 def _largest_sizes(method: str, n: int, orders: list[int], columns: int) -> tuple[int, int]:
-    """Far enough to overfit plainly, which the dial should show; and further, for data that the first leaves wanting."""
+    """Far enough to overfit plainly, which the dial should show; and further, for data that need it."""
     k, likelihood = orders[-1], method == "likelihood"
     if columns == 2:
         usual = int(np.clip(np.sqrt(n / 8), np.ceil(np.sqrt(k)) + 2, 10 if likelihood else 8))

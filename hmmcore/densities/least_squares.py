@@ -53,7 +53,7 @@ class Objective:
         return Estimate(self.space, transition / transition.sum(axis=1, keepdims=True), coefficients, value)
 
     def _bounds(self, k: int) -> tuple[Floats, Floats]:
-        """No density has a cosine coefficient past the cosine's own height. Spurious states would run off without that."""
+        """No density has a cosine coefficient past the cosine's height. Unbounded, spurious states would run off."""
         lower, upper = np.zeros(self.space.count), np.full(self.space.count, np.inf)
         if self.space.signed:
             waves, height = self.space.masses == 0, np.sqrt(2) ** len(self.space.bases)

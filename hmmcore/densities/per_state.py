@@ -1,4 +1,4 @@
-"""A size for each state, by the Goldenshluger–Lepski rule of Lehéricy's "State-by-state minimax adaptive estimation"."""
+"""A size for each state, by a Goldenshluger–Lepski rule, as in Lehéricy's state-by-state estimator."""
 
 from collections.abc import Sequence
 

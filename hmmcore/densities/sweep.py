@@ -11,7 +11,9 @@ from hmmcore.work import Progress, parallel_map, stage
 Fits = dict[Space, Estimate]
 
 
-def fit_all(method: Method, spaces: Sequence[Space], orders: Sequence[int], progress: Progress | None) -> list[Estimate]:
+def fit_all(
+    method: Method, spaces: Sequence[Space], orders: Sequence[int], progress: Progress | None
+) -> list[Estimate]:
     """The fits by increasing K, then M. K states need at least K functions to be linearly independent."""
     usable = {k: [space for space in spaces if space.count >= k] for k in orders}
     searched: dict[tuple[int, Space], Estimate] = {}

@@ -92,7 +92,7 @@ def rank_figure(rank: SpectralRank) -> Figure:
 def separation_figure(
     sweep: pd.DataFrame, curves: dict[str, str], side: dict[str, Any], current: float | None
 ) -> Figure:
-    """Columns of a `separation_sweep`, by the names that `curves` gives them, with a line at the `current` separation."""
+    """Columns of a `separation_sweep`, named by `curves`, with a line at the `current` separation."""
     traces = [
         line(sweep["separation"], sweep[column], name, colour, mode="lines+markers")
         for (column, name), colour in zip(curves.items(), (BLUE, ORANGE))

@@ -58,7 +58,9 @@ def density_board(path: hc.DensityPath, truth: hc.HMM | None, progress: Progress
         Panel("Emission densities", lambda row: draw(models[row], colours[row]), 8, HEIGHT, help=DENSITIES_HELP),
         staircase_panel(path, steps, height=HEIGHT),
         score_panel,
-        Panel("Transitions Q", lambda row: matrix_figure(models[row], colours[row], truth), 3, HEIGHT, help=MATRIX_HELP),
+        Panel(
+            "Transitions Q", lambda row: matrix_figure(models[row], colours[row], truth), 3, HEIGHT, help=MATRIX_HELP
+        ),
     ]
     symbol, report = "c" if path.by_likelihood else "ρ", stage(progress, 0.9, 1)
     return dial_board(path, panels, x="size", symbol=symbol, risks=risks, remark=remark, progress=report)

@@ -22,8 +22,8 @@ DENSITIES = {
         {"preset": "smooth-and-rough", "densities_tab": "An M for each state"},
     ),
     "merging": Prompt(
-        "Bring three states together with the separation control. The error of Q doubles before K is lost. The law of triples"
-        " stays within 20% throughout.",
+        "Bring three states together with the separation control. The error of Q doubles before K is lost."
+        " The law of triples stays within 20% throughout.",
         {"preset": "separation"},
     ),
     "memoryless": Prompt(

@@ -77,7 +77,7 @@ def series_panels(selected: Selected) -> list[Panel]:
 def bands_view(fit: Fit) -> None:
     charts(compute(f"Refitting {RESAMPLES} samples", _bands_panel, Selected.of(fit)), key="densities-bands")
     st.caption(
-        f"Pointwise 95% bands, from {RESAMPLES} samples of the selected model, each refitted at the same M and with its "
+        f"Pointwise 95% bands, from {RESAMPLES} samples of the selected model, each refitted at the same M with its "
         "states matched. They show the estimation error. They leave out the bias, and the choice of M."
     )
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import hmmcore as hc
-from tests.app.test_files_in_and_out import click, download, rerun, upload
+from tests.app.test_files_in_and_out import rerun
 
 
 def test_the_opening_example_shares_one_screen_with_its_dial(visit):
@@ -14,13 +14,15 @@ def test_the_opening_example_shares_one_screen_with_its_dial(visit):
     assert visitor.sentence.startswith("M = ") and "the oracle's" in visitor.sentence
     board = visitor.page.locator(".dial").filter(has=visitor.page.get_by_label("Type a constant"))
     charts = board.locator(".dial-chart").all()
-    assert len(charts) == 5 and all(sum(chart.bounding_box()[side] for side in ("y", "height")) <= 768 for chart in charts)
+    assert len(charts) == 5 and all(
+        sum(chart.bounding_box()[side] for side in ("y", "height")) <= 768 for chart in charts
+    )
 
 
 def test_an_upload_follows_the_drag_and_its_script_gives_the_same_model(visit, tmp_path):
     waits = hc.load_example("geyser_waiting").values
     pd.DataFrame({"eruption": range(1, len(waits) + 1), "wait": waits}).to_csv(tmp_path / "geyser.csv", index=False)
-    visitor = upload(visit("/densities?source=upload"), tmp_path / "geyser.csv", "299")
+    visitor = visit("/densities?source=upload").upload(tmp_path / "geyser.csv", "299")
     visitor.page.get_by_text("held-out blocks").wait_for()
     size, curves = visitor.settle().sentence.split(" for ")[0], visitor.drawing("Emission densities")
     visitor.drag(0.98, release=False)
@@ -28,11 +30,11 @@ def test_an_upload_follows_the_drag_and_its_script_gives_the_same_model(visit, t
     visitor.page.mouse.up()
 
     visitor.type_constant(0.2)
-    click(visitor, "Export", "tab")
-    saved = download(visitor, "Model (JSON)", tmp_path).read_text()
-    assert json.loads(rerun(download(visitor, "Python script", tmp_path))[1]) == json.loads(saved)
+    visitor.click("Export", "tab")
+    saved = visitor.download("Model (JSON)", tmp_path).read_text()
+    assert json.loads(rerun(visitor.download("Python script", tmp_path))[1]) == json.loads(saved)
     assert visitor.sentence.startswith(f"M = {hc.load_model(saved).emissions.sizes[0]} ")
-    assert "by maximum likelihood" in download(visitor, "Report", tmp_path).read_text(encoding="utf-8")
+    assert "by maximum likelihood" in visitor.download("Report", tmp_path).read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -56,5 +58,5 @@ def test_the_map_over_k_and_m_follows_the_drag_and_inspect_takes_the_fit(visit):
     assert not visitor.sentence.startswith("K = 2")
     assert (cells.first.get_attribute("href") or cells.first.get_attribute("xlink:href")) != before
     label = visitor.type_constant(1).sentence.split(" for ")[0]
-    click(visitor, "Inspect this fit", "link")
+    visitor.click("Inspect this fit", "link")
     visitor.page.get_by_text(f"{label}, selected at the constant 1").wait_for()

@@ -46,7 +46,9 @@ def test_the_gradient_matches_finite_differences(basis, k):
     gradient, unused = np.zeros((2, *point.shape))
     contrast(target, point, gradient)
     nudges = 1e-6 * np.eye(point.size).reshape(-1, *point.shape)
-    differences = [contrast(target, point + nudge, unused) - contrast(target, point - nudge, unused) for nudge in nudges]
+    differences = [
+        contrast(target, point + nudge, unused) - contrast(target, point - nudge, unused) for nudge in nudges
+    ]
     assert gradient.ravel() == pytest.approx(np.divide(differences, 2e-6), abs=1e-6)
 
 
@@ -63,7 +65,9 @@ def test_the_spectral_method_is_exact_on_exact_moments():
 @pytest.mark.parametrize("basis", BASES)
 def test_least_squares_improves_on_the_spectral_contrast_at_every_size(basis):
     values = TRUTH.simulate(4000, 4).values
-    least, spectral = (fit(values, basis, range(2, 30), method=m).table["contrast"] for m in ("least-squares", "spectral"))
+    least, spectral = (
+        fit(values, basis, range(2, 30), method=m).table["contrast"] for m in ("least-squares", "spectral")
+    )
     assert (least <= spectral + 1e-9).all()
 
 
@@ -71,7 +75,9 @@ def test_larger_cosine_spaces_and_more_states_never_fit_worse():
     table = fit(TRUTH.simulate(3000, 5).values, "cosine", range(4, 16), range(1, 5)).table
     grid = table.pivot(index="n_states", columns="size", values="contrast").to_numpy()
     assert np.diff(grid, axis=0).max() < 1e-9 and np.diff(grid[:2], axis=1).max() < 1e-6
-    assert table["shape"].to_numpy() == pytest.approx(table.eval("size * n_states + n_states**2 - 1") * np.log(2998) / 2998)
+    assert table["shape"].to_numpy() == pytest.approx(
+        table.eval("size * n_states + n_states**2 - 1") * np.log(2998) / 2998
+    )
 
 
 @pytest.mark.parametrize("basis", BASES)

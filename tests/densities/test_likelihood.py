@@ -99,13 +99,19 @@ def test_held_out_scores_are_on_the_scale_of_the_contrast():
 def test_bootstrap_bands_are_as_wide_as_fresh_samples_from_the_truth_make_them():
     path, points = hc.fit_densities(SKEWED.simulate(3000, 8).values), np.linspace(1, 12, 40)
     fresh = [path.refit(path.row(), SKEWED.simulate(3000, seed).values) for seed in range(100, 160)]
-    guessed, true = (np.std([model.density(points) for model in models], axis=0) for models in (hc.bootstrap(path, resamples=60), fresh))
+    guessed, true = (
+        np.std([model.density(points) for model in models], axis=0)
+        for models in (hc.bootstrap(path, resamples=60), fresh)
+    )
     assert guessed.mean(axis=1) == pytest.approx(true.mean(axis=1), rel=0.2)
 
 
 @pytest.mark.parametrize("method", ["likelihood", "least-squares"])
 def test_two_columns_that_differ_only_in_their_correlation(method):
-    truth = hc.HMM([[0.97, 0.03], [0.03, 0.97]], hc.Gaussian(np.zeros((2, 2)), covariances=[[[1, r], [r, 1]] for r in (0.85, -0.85)]))
+    truth = hc.HMM(
+        [[0.97, 0.03], [0.03, 0.97]],
+        hc.Gaussian(np.zeros((2, 2)), covariances=[[[1, r], [r, 1]] for r in (0.85, -0.85)]),
+    )
     values, states = truth.simulate(3000, 9)
     model = hc.fit_densities(values, method=method).select()
     assert abs(np.mean(model.viterbi(values) == states) - 0.5) > 0.4

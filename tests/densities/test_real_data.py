@@ -42,7 +42,9 @@ def test_other_units_change_only_the_units(method, factor, shift):
     plain, moved = (hc.fit_densities(values, method=method) for values in (BASE, factor * BASE + shift))
     points = np.linspace(-2, 5, 50) + 1e-3
     assert moved.row() == plain.row()
-    assert factor * moved.select().density(factor * points + shift) == pytest.approx(plain.select().density(points), abs=2e-3)
+    assert factor * moved.select().density(factor * points + shift) == pytest.approx(
+        plain.select().density(points), abs=2e-3
+    )
 
 
 @pytest.mark.parametrize("values", [BASE, np.exp(2 * BASE), -np.exp(BASE), np.sinh(3 * NOISE)])
@@ -51,7 +53,9 @@ def test_the_scale_rises_inverts_and_has_the_slope_that_it_reports(values):
     back = scale.from_unit(unit)
     again, log_slope = scale.to_unit(back)
     assert (np.diff(back) > 0).all() and again == pytest.approx(unit, abs=1e-9)
-    assert np.exp(-log_slope) == pytest.approx((scale.from_unit(unit + 1e-8) - scale.from_unit(unit - 1e-8)) / 2e-8, rel=1e-3)
+    assert np.exp(-log_slope) == pytest.approx(
+        (scale.from_unit(unit + 1e-8) - scale.from_unit(unit - 1e-8)) / 2e-8, rel=1e-3
+    )
 
 
 def test_one_outlier_leaves_the_densities_as_they_were():

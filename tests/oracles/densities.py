@@ -24,7 +24,9 @@ def triple_moments(basis, size, sequences):
 
 def triple_law(transition, emissions):
     """A sum over all three hidden states. `emissions` has a row of coefficients, or of values, for each."""
-    return np.einsum("i,ij,jk,ia,jb,kc->abc", stationary(transition), transition, transition, *[emissions] * 3, optimize=True)
+    return np.einsum(
+        "i,ij,jk,ia,jb,kc->abc", stationary(transition), transition, transition, *[emissions] * 3, optimize=True
+    )
 
 
 def contrast(transition, coefficients, moments):

@@ -105,7 +105,7 @@ def descend(
     slope, trial, trial_slope, direction, free = np.zeros(n), np.zeros(n), np.zeros(n), np.zeros(n), np.zeros(n)
     moves, changes = np.zeros((MEMORY, n)), np.zeros((MEMORY, n))
     value = contrast(target, point, slope.reshape(shape))
-    stored = idle = np.int64(0)
+    stored, idle = len(moves) - MEMORY, 0  # not a literal 0, for which numba would compile the callee twice
     for _ in range(steps):
         for i in range(n):
             free[i] = not ((x[i] <= low[i] and slope[i] >= 0) or (x[i] >= high[i] and slope[i] <= 0))
