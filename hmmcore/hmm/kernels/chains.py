@@ -8,6 +8,9 @@ from hmmcore.arrays import Floats, Ints
 from hmmcore.compiled import inner, kernel
 from hmmcore.hmm.kernels.recursions import SMALLEST_PROBABILITY
 
+WORTH_A_ROUND = 0.05
+"""In nats. After a smaller gain the M-step stops, and the next step of EM carries on from there."""
+
 
 @kernel
 def stationary_law(transition: Floats) -> Floats:
@@ -110,6 +113,7 @@ def stationary_m_step(counts: Floats, first: Floats, old: Floats, new: Floats) -
             for j in range(k):
                 target[i, j] = counts[i, j] + new[i, j] * law[i] * (pull[j] - least)
             normalise(target[i])
+        before = value
         for share in (1.0, 0.3, 0.1):
             _blend(new, target, share, trial)
             reached = _objective(counts, first, trial)
@@ -117,6 +121,8 @@ def stationary_m_step(counts: Floats, first: Floats, old: Floats, new: Floats) -
                 value = reached
                 _blend(new, trial, 1.0, new)
                 break
+        if value < before + WORTH_A_ROUND:
+            break
 
 
 @inner
