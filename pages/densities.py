@@ -14,13 +14,13 @@ from pages.parts.picker import pick_data
 from pages.parts.settings import Fit, publish, subject_of
 from pages.parts.tabs import lazy_tabs
 
-picked = pick_data("two-betas")
-method = density_method(picked)
-heading(
+beside_title = heading(
     "Emission densities",
     "Each hidden state's density is a sum of M functions. Too few leave bias, and too many follow the noise.",
-    criterion_formula(method),
 )
+picked = pick_data("two-betas")
+method = density_method(picked)
+beside_title.latex(criterion_formula(method), width="content")
 path = compute("Fitting each M", method, picked.data)
 board = compute("Scoring and drawing the fits", density_board, path, picked.truth)
 

@@ -4,16 +4,22 @@ from collections.abc import Iterable, Mapping
 from urllib.parse import urlencode
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 
-def heading(title: str, lead: str, formula: str = "") -> None:
-    """The page's title and a sentence or two, with the formula (LaTeX) that it is about beside them."""
-    with st.container(key="heading", horizontal=True, vertical_alignment="center", gap="medium"):
+def heading(title: str, lead: str, formula: str = "") -> DeltaGenerator:
+    """The page's title and a sentence or two, with the formula (LaTeX) that it is about beside them.
+
+    A formula that depends on the settings can be added later, to the row that is returned.
+    """
+    row = st.container(key="heading", horizontal=True, vertical_alignment="center", gap="medium")
+    with row:
         with st.container(gap=None):
             st.title(title, anchor=False)
             st.markdown(lead)
         if formula:
             st.latex(formula, width="content")
+    return row
 
 
 def try_this(prompts: Iterable[tuple[str, Mapping[str, object]]]) -> None:
