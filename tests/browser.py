@@ -12,7 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 IDLE = """() => document.querySelector('[data-test-script-state="notRunning"]') && document.querySelector("h1")
-  && !document.querySelector('.dial[aria-busy="true"]')
+  && !document.querySelector('.dial[aria-busy="true"], [data-testid="stSkeleton"]')
   && [...document.querySelectorAll('[class*="st-key-board-"]')].every((board) => board.querySelector(".dial"))"""
 
 

@@ -180,7 +180,8 @@ def _relabelled(symbols: Symbols, absent: set[str], numeric: bool) -> Symbols:
     if not kept:
         raise DataError("Every symbol is missing.")
     whole = numeric and all(re.fullmatch(r"(0|-?[1-9]\d{0,14})(\.0+)?", label) for label in kept)
-    value: dict[str, Any] = {label: int(float(label)) if whole else label for label in kept}
+    spaced = lambda label: label.replace("\xa0", " ") if len(label) > 1 else label  # the two spaces look alike
+    value: dict[str, Any] = {label: int(float(label)) if whole else spaced(label) for label in kept}
     alphabet = sorted(set(value.values()))
     require_at_most(len(alphabet), MAX_ALPHABET, "distinct symbols")
     position = {label: index for index, label in enumerate(alphabet)}

@@ -12,6 +12,7 @@ from hmmcore.selection import SelectionPath
 MOST_POINTS = 250
 MOST_STEPS = 1500
 ZOOM = 10
+PLAIN_NUMBERS: dict[str, Any] = {"exponentformat": "power", "minexponent": 5}
 AXIS_TITLES = {"size": "basis size M", "n_states": "number of states K"}
 
 
@@ -80,16 +81,15 @@ def criterion_figure(path: SelectionPath[Any], constant: float | None = None, x:
         line(places[rows], lowered[rows], "contrast", BLUE, width=2, **curve),
         line(places[rows], constant * shape[rows], "penalty", ORANGE, width=2, **curve),
         line(places[rows], total[rows], "sum", GREEN, width=3.5, **curve),
-        dots(places[best], total[best], "minimum", RED, size=13, hoverinfo="skip", meta=minimum),
+        dots(places[best], total[best], "minimum", RED, size=13, showlegend=False, hoverinfo="skip", meta=minimum),
     ]
     traces[1]["meta"] = following(zero, shape, rows)
     traces[2]["meta"] = following(excess, shape, rows, lowered=is_zoomed)
     if is_zoomed:
         traces[0]["meta"] = following(excess, zero, rows, lowered=True)
-        traces[3]["showlegend"] = False
         minimum["baselines"] = numbers(baselines[steps], 9)
     title = "above a larger model" if is_zoomed else "above the lowest contrast"
-    height = axis(title, [0, 2.5 * (total[best[0]] or 1)], exponentformat="power")
+    height = axis(title, [0, 2.5 * (total[best[0]] or 1)], **PLAIN_NUMBERS)
     return figure(traces, model_axis(path, x), height)
 
 
@@ -138,7 +138,7 @@ def held_out_figure(path: SelectionPath[Any], scores: Floats, x: str = "dimensio
     ]
     finite = gaps[rows][np.isfinite(gaps[rows])]
     top = 1.1 * min(finite.max(), 4 * np.quantile(finite, 0.6)) or 1.0
-    return figure(traces, model_axis(path, x), axis("gap to the best", [-0.06 * top, top], exponentformat="power"))
+    return figure(traces, model_axis(path, x), axis("gap to the best", [-0.06 * top, top], **PLAIN_NUMBERS))
 
 
 def model_axis(path: SelectionPath[Any], x: str) -> dict[str, Any]:

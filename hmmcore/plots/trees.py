@@ -86,7 +86,7 @@ class TrieDrawing:
             [*self._edges(), *self._laws(), self._labels(), *self._nodes()],
             across,
             axis(limits=[rows - 1 + margin, -margin], visible=False, **still),
-            margin={"l": 0, "r": 0, "t": 2, "b": 42},
+            margin={"l": 10, "r": 0, "t": 2, "b": 42},
             barmode="overlay",
             annotations=[direction],
             hovermode="closest",
@@ -174,12 +174,16 @@ class TrieDrawing:
             labels += [(span, x, "middle center", self.letters[a]) for span, a, x in lettered if a is not None]
         spans, x, positions, texts = map(list, zip(*labels))
         style = {"mode": "text", "text": list(map(plain, texts)), "textposition": positions, "textfont": {"size": 13}}
-        return dots(x, [span.node.y for span in spans], hoverinfo="skip", **style, **self._meta(spans))  # type: ignore[arg-type]
+        return dots(
+            x, [span.node.y for span in spans], hoverinfo="skip", cliponaxis=False, **style, **self._meta(spans)
+        )  # type: ignore[arg-type]
 
     def _row_label(self, node: Node) -> str:
         if node.hidden:
             return f"{node.hidden} more"
         text = spell([self.alphabet[symbol] for symbol in reversed(node.word)], self.alphabet) or "any past"
+        if len(text) > LABEL_LENGTH and len(node.word) == 1:
+            return text[: LABEL_LENGTH - 1] + "…"
         if len(text) > LABEL_LENGTH:
             text = separator(self.letters).join(self.letters[symbol] for symbol in reversed(node.word))
         return text if len(text) <= LABEL_LENGTH else "…" + text[1 - LABEL_LENGTH :]

@@ -120,6 +120,7 @@ def grid_dial_board(
     labels, remarks = zip(*map(sentence, positions))
     control = _dial((low, high), low, default, landmarks, "c") | {
         "breakpoints": np.sqrt(np.multiply(constants[1:], constants[:-1])).tolist(),
+        "isGrid": True,
         "labels": labels,
         "places": numbers(constants),
         "remarks": remarks,

@@ -159,6 +159,7 @@ class Dial extends Control {
     const found = [sent, this.exact].find((each) => each && each.from <= value && value < (each.to ?? Infinity));
     if (!found) return { label: "Looking it up…", detail: "" };
     const { from, to, label, remark } = found;
+    if (this.spec.isGrid) return { label, detail: `. ${remark}` };
     const figures = [3, 4, 5, 6].find((count) => !to || brief(from, count) !== brief(to, count)) ?? 8;
     const span = to ? `from ${brief(from, figures)} to ${brief(to, figures)}` : `from ${brief(from)} up`;
     return { label, detail: ` for every constant ${span}. ${remark ?? ""}` };

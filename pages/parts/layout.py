@@ -25,8 +25,9 @@ def heading(title: str, lead: str, formula: str = "") -> DeltaGenerator:
 def try_this(prompts: Iterable[tuple[str, Mapping[str, object]]]) -> None:
     """Things to try, each a sentence and the page settings that set it up."""
     st.subheader("Try this", anchor=False)
+    target = "_blank" if st.session_state.get("has-upload") else "_self"  # a link starts a new visit, with no upload
     for sentence, settings in prompts:
-        link = f' <a href="?{urlencode(settings)}" target="_self">Set it up</a>' if settings else ""
+        link = f' <a href="?{urlencode(settings)}" target="{target}">Set&nbsp;it&nbsp;up</a>' if settings else ""
         st.markdown(f"- {sentence}{link}", unsafe_allow_html=True)
 
 

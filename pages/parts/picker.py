@@ -1,6 +1,7 @@
 """The sidebar's choice of data, shared by the pages that fit hidden Markov models."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,11 +12,11 @@ import hmmcore as hc
 from hmmcore.arrays import Floats, Ints
 from hmmcore.hmm.laws import NOTATION
 from hmmcore.hmm.presets import DEFAULT_SEPARATION, separated, stickiness_range, with_stickiness
-from pages.parts.choices import choose, chosen, one_of, select, showing, within
+from pages.parts.choices import choose, chosen, one_of, showing, within
 from pages.parts.jobs import compute
 from pages.parts.layout import literal
 from pages.parts.settings import recall
-from pages.parts.upload import await_upload, uploaded_model, uploaded_series, uploaded_symbols
+from pages.parts.upload import await_upload, file_holds, uploaded_model, uploaded_series, uploaded_symbols
 
 SOURCES = ("simulate", "example", "upload")
 SIZES = (30, 60, 100, 200, 300, 500, 1000, 2000, 3000, 5000, 10_000, 20_000, 50_000, 100_000, 300_000, 1_000_000)
@@ -52,8 +53,7 @@ def pick_data(default: str, *, symbols: bool = False, follow: bool = False) -> P
     source = asked or ("simulate" if preset or (default in hc.HMM_PRESETS and not example) else "example")
     showed: dict[str, str | None] = {}
     with st.sidebar:
-        look: dict[str, Any] = {"format_func": str.capitalize, "required": True, "width": "stretch"}
-        st.segmented_control("Data", SOURCES, **look, **showing("source", source, {"family": None}))
+        source_control(SOURCES, source)
         if source == "simulate":
             showed["preset"] = name = preset or (default if default in hc.HMM_PRESETS else "three-gaussians")
             simulation = _simulation(name)
@@ -78,6 +78,11 @@ def pick_data(default: str, *, symbols: bool = False, follow: bool = False) -> P
     return Picked(compute("Simulating", hc.simulated, truth, n, seed, name=title), truth, preset, seed)
 
 
+def source_control(sources: Sequence[str], source: str) -> None:
+    look: dict[str, Any] = {"format_func": str.capitalize, "required": True, "width": "stretch"}
+    st.segmented_control("Data", sources, **look, **showing("source", source, {"family": None}))
+
+
 def _example(name: str, symbols: bool) -> str:
     titles = {key: example.title for key, example in hc.EXAMPLES.items() if symbols or example.kind == "numbers"}
     if name in hc.EXAMPLES and name not in titles:
@@ -90,8 +95,7 @@ def _example(name: str, symbols: bool) -> str:
 
 
 def _upload(symbols: bool) -> Any:
-    kinds = {"numbers": "Numbers", "symbols": "Symbols: text, DNA or labels"}
-    if symbols and select("The file holds", "holds", kinds, "numbers") == "symbols":
+    if symbols and file_holds("numbers") == "symbols":
         return uploaded_symbols()
     return uploaded_series(several=True)
 

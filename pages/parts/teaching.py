@@ -31,13 +31,13 @@ def teach(title: str, key: str, lessons: Mapping[str, Lesson], prompts: Mapping[
     try_this(prompts.values())
 
 
-def seed_control(key: str) -> int:
+def seed_control(key: str, label: str = "Seed", action: str = "New sample") -> int:
     def advance() -> None:
         st.session_state[key] = (st.session_state[key] + 1) % 1_000_000
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        seed = st.number_input("Seed", 0, 999_999, 0, **linked(key))
-        st.button("New sample", on_click=advance, icon=":material/casino:")
+        seed = st.number_input(label, 0, 999_999, 0, **linked(key))
+        st.button(action, on_click=advance, icon=":material/casino:")
     return seed
 
 

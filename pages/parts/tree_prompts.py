@@ -24,6 +24,6 @@ PROMPTS: dict[str, tuple[str, dict[str, object]]] = {
     "english": (
         "On Alice in Wonderland, BIC is too severe: a split must pay for 27 children, most of them never seen. Held-out"
         " text prefers a constant under 0.1. Drag there, and read what the tree writes under Generate.",
-        {"tree_source": "Example", "tree_example": "Alice in Wonderland"},
+        {"source": "example", "tree_example": "Alice in Wonderland"},
     ),
 }

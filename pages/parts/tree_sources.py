@@ -15,16 +15,18 @@ from hmmcore.trees.dictionary import spell
 from hmmcore.trees.levels import MAX_LEVELS
 from hmmcore.trees.notation import toggled
 from hmmcore.trees.tree import Context
+from pages.parts.choices import chosen, one_of
 from pages.parts.jobs import compute
+from pages.parts.picker import source_control
 from pages.parts.settings import linked, remember
-from pages.parts.upload import await_upload, uploaded_series, uploaded_symbols
+from pages.parts.teaching import seed_control
+from pages.parts.upload import await_upload, file_holds, uploaded_series, uploaded_symbols
 
 OWN_TREE = "Your own tree"
 FIRST_TREE = "next: 0 1\n0: 3/4 1/4\n01: 1/2 1/2\n11: 1/3 2/3"
 FIRST_TEXT = "abracadabra " * 60
 FIRST_N = 3000
 MAX_SIMULATED = 2_000_000
-MAX_SEED = 999_999
 LONGEST_IN_LINK = 4000
 LETTERS = "Letters and spaces only"
 READINGS = {"Every character": "characters", LETTERS: "characters", "One sequence per line": "lines", "Words": "words"}
@@ -49,13 +51,11 @@ class Source(NamedTuple):
 
 
 def source_controls() -> Source:
-    kinds = ["Simulate", "Example", "Type", "Upload"]
-    st.html("<style>.st-key-tree_source button { padding-inline: 0.2rem; min-width: 0; }</style>")  # four in one row
-    kind = st.segmented_control(
-        "Data", kinds, default=kinds[0], required=True, width="stretch", **linked("tree_source")
-    )
-    source = {"Simulate": _simulation, "Example": _example, "Type": _typed, "Upload": _upload}[kind]()
-    for name, in_use in ("tree_text", kind == "Type"), ("tree_own", source.name == OWN_TREE):
+    kinds = {"simulate": _simulation, "example": _example, "type": _typed, "upload": _upload}
+    kind = chosen("source", "simulate", one_of(kinds))
+    source_control(list(kinds), kind)
+    source = kinds[kind]()
+    for name, in_use in ("tree_text", kind == "type"), ("tree_own", source.name == OWN_TREE):
         if not in_use:
             remember(name, None)
     return source
@@ -63,12 +63,12 @@ def source_controls() -> Source:
 
 def symbols_of(source: Source) -> tuple[Symbols, hc.ContextTree | None]:
     """The data, and the tree that made them if it is known."""
-    if source.kind == "Simulate":
+    if source.kind == "simulate":
         truth = hc.read_tree(source.text) if source.name == OWN_TREE else hc.TREE_PRESETS[source.name]
         return compute("Simulating", hc.simulated, truth, source.n, source.seed, source.name), truth
-    if source.kind == "Type":
+    if source.kind == "type":
         return compute("Reading the text", read_typed, source.text, source.reading), None
-    data = source.upload if source.kind == "Upload" else compute("Loading", hc.load_example, source.name)
+    data = source.upload if source.kind == "upload" else compute("Loading", hc.load_example, source.name)
     if data is None:
         await_upload()
     if source.levels:
@@ -101,13 +101,11 @@ def _simulation() -> Source:
     name = st.selectbox("True tree", [*hc.TREE_PRESETS, OWN_TREE], **linked("tree_preset"))
     text = _editor() if name == OWN_TREE else ""
     n = st.number_input("Sample size n", 10, MAX_SIMULATED, FIRST_N, 1000, **linked("tree_n"))
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        seed = st.number_input("Seed", 0, MAX_SEED, 0, **linked("tree_seed"))
-        st.button("New sample", on_click=st.session_state.update, args=({"tree_seed": (seed + 1) % (MAX_SEED + 1)},))
+    seed = seed_control("tree_seed")
     if name != OWN_TREE:
         copy = {"tree_preset": OWN_TREE, "text:tree_own": hc.write_tree(hc.TREE_PRESETS[name])}
         st.button("Edit this tree", icon=":material/edit:", on_click=st.session_state.update, args=(copy,))
-    return Source("Simulate", name, text, n=n, seed=seed)
+    return Source("simulate", name, text, n=n, seed=seed)
 
 
 def _editor() -> str:
@@ -138,19 +136,19 @@ def _example() -> Source:
     st.caption(f"{EXAMPLES[name].description} {EXAMPLES[name].credit}")
     if name == "alice":
         reading = st.selectbox("Read as", [LETTERS, "Every character"], **linked("tree_book"))
-        return Source("Example", name, reading=reading)
-    return Source("Example", name, levels=_levels() if EXAMPLES[name].kind == "numbers" else 0)
+        return Source("example", name, reading=reading)
+    return Source("example", name, levels=_levels() if EXAMPLES[name].kind == "numbers" else 0)
 
 
 def _typed() -> Source:
     text = _linked_text("Text or FASTA", "tree_text", FIRST_TEXT, "Press Ctrl+Enter, or click elsewhere, to fit it.")
-    return Source("Type", text=text, reading=st.selectbox("Read as", READINGS, **linked("tree_reading")))
+    return Source("type", text=text, reading=st.selectbox("Read as", READINGS, **linked("tree_reading")))
 
 
 def _upload() -> Source:
-    if st.radio("The file holds", ["Symbols", "Numbers"], horizontal=True, **linked("tree_file")) == "Symbols":
-        return Source("Upload", upload=uploaded_symbols())
-    return Source("Upload", upload=uploaded_series(), levels=_levels())
+    if file_holds("symbols") == "symbols":
+        return Source("upload", upload=uploaded_symbols())
+    return Source("upload", upload=uploaded_series(), levels=_levels())
 
 
 def _levels() -> int:

@@ -14,7 +14,7 @@ from hmmcore.trees.dictionary import separator, spell
 from pages.parts.jobs import compute
 from pages.parts.layout import literal, warn
 from pages.parts.settings import linked
-from pages.parts.tree_sources import MAX_SEED
+from pages.parts.teaching import seed_control
 
 MOST_ROWS = 500
 MOST_SPELLED = 40
@@ -24,7 +24,7 @@ BAYES_DEPTH = 10
 
 def contexts_view(tree: hc.ContextTree, truth: hc.ContextTree | None) -> None:
     help = "Oldest symbol first. Put spaces between symbols that are longer than one character."
-    ending = st.text_input("Pasts that end with", help=help, width=320, **linked("tree_search"))
+    ending = st.text_input("Pasts that end with", help=help, width=320, placeholder="Any past", **linked("tree_search"))
     try:
         table, total = tree.search(ending, MOST_ROWS)
     except hc.DataError as error:
@@ -106,8 +106,7 @@ def methods_view(data: Symbols, path: hc.TreePath, tree: hc.ContextTree, rivals:
 def generated_view(data: Symbols, path: hc.TreePath, row: int) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         length = st.number_input("Symbols", 10, 20_000, 600, 100, width=200, **linked("tree_length"))
-        seed = st.number_input("Seed of the text", 0, MAX_SEED, 0, width=200, **linked("tree_draw"))
-        st.button("New text", on_click=st.session_state.update, args=({"tree_draw": (seed + 1) % (MAX_SEED + 1)},))
+        seed = seed_control("tree_draw", "Seed of the text", "New text")
     new = compute("Generating", _generate, path, row, length, seed)
     titles = f"New, from the selected tree ({path.table['label'][row]})", f"The start of {literal(data.name)}"
     for column, title, symbols in zip(st.columns(2), titles, (new, data)):

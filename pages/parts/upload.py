@@ -13,11 +13,17 @@ from hmmcore.limits import MAX_FILE_BYTES, MAX_NUMBERS, MAX_SYMBOLS
 from hmmcore.plots.datasets import preview_figure
 from pages.parts import upload_options as options
 from pages.parts.boards import Panel
+from pages.parts.choices import choose, select
 from pages.parts.dial import charts
 from pages.parts.layout import literal, warn
 from pages.parts.upload_state import Slot, SuspectCode, Upload, read_numbers
 
 TABLES = "CSV, TSV, aligned text, Excel or Parquet"
+KINDS = {"numbers": "Numbers", "symbols": "Symbols: text, DNA or labels"}
+
+
+def file_holds(default: str) -> str:
+    return select("The file holds", "holds", KINDS, default)
 
 
 def uploaded_series(key: str = "numbers", *, several: bool = False) -> Series | None:
@@ -83,13 +89,25 @@ def await_upload() -> NoReturn:
 def _receive(key: str, help: str, label: str = "Your file") -> Slot:
     slot: Slot = st.session_state.setdefault(f"upload:{key}", Slot(key))
 
+    if key in KINDS and slot.good is None:  # a file that was first read as the other kind need not be sent again
+        latest = st.session_state.get("latest-upload")
+        if latest is not None and (slot.current is None or slot.current.source is not latest):
+            slot.take(latest)
+
+    def take(source: Source) -> None:
+        slot.take(source)
+        st.session_state["has-upload"] = True
+        if key in KINDS:
+            st.session_state["latest-upload"] = source
+            choose({"holds": key})
+
     def take_file() -> None:
         if file := st.session_state[f"{key}:file"]:
-            slot.take(Source(file.name, file.getvalue()))
+            take(Source(file.name, file.getvalue()))
 
     def take_text() -> None:
         if (text := st.session_state[f"{key}:text"]).strip():
-            slot.take(Source("", text.encode()))
+            take(Source("", text.encode()))
 
     st.file_uploader(label, key=f"{key}:file", on_change=take_file, help=help, max_upload_size=MAX_FILE_BYTES // 10**6)
     with st.expander("Or paste it"):
@@ -121,6 +139,8 @@ def _explain(upload: Upload) -> None:
             st.button("No, a value", key=f"{key}:no", on_click=upload.mark_real, args=(error.code,))
         return
     st.error(literal(f"{upload.title}: {error}"), icon=":material/error:")
+    if key == "numbers" and upload.result is None and not isinstance(error, StrayWord):
+        st.caption("For text, DNA or labels, set “The file holds” to symbols, on Number of states or Context trees.")
     if isinstance(error, StrayWord):
         st.button("Count it as missing", key=f"{key}:stray", on_click=upload.mark_missing, args=(error.cell,))
 

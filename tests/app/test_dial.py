@@ -26,8 +26,10 @@ def curve(visitor, title, name):
     chart = visitor.page.locator(f'.dial-chart[aria-label="{title}"] .dial-plot')
     points = chart.evaluate(
         """(plot, name) => {
-          const path = [...plot.querySelectorAll(".trace")].find((g) => g.__data__[0].trace.name === name).querySelector(".js-line");
-          return Array.from({ length: 2001 }, (_, i) => path.getPointAtLength((i / 2000) * path.getTotalLength())).map((p) => [p.x, p.y]);
+          const group = [...plot.querySelectorAll(".trace")].find((each) => each.__data__[0].trace.name === name);
+          const path = group.querySelector(".js-line");
+          const at = (_, i) => path.getPointAtLength((i / 2000) * path.getTotalLength());
+          return Array.from({ length: 2001 }, at).map(({ x, y }) => [x, y]);
         }""",
         name,
     )

@@ -59,7 +59,7 @@ def test_an_edited_tree_is_checked_and_restored_by_its_link(visit):
 
 
 def test_typed_text_gets_a_tree_or_a_plain_message(visit):
-    visitor = visit("/trees?tree_source=Type")
+    visitor = visit("/trees?source=type")
     assert "The text is empty" in write(visitor, "Text or FASTA", " ").text
     assert "only symbol is 'a'" in write(visitor, "Text or FASTA", "aaaa").text
     assert not visitor.page.locator(".dial-chart").count()
@@ -74,7 +74,7 @@ def test_typed_text_gets_a_tree_or_a_plain_message(visit):
 def test_an_upload_goes_through_to_a_script_that_repeats_it(visit, tmp_path):
     bases = "".join(hc.TREE_PRESETS["DNA that avoids CG"].simulate(30_000).values)
     fasta = f">one\n{bases[:15_000]}N\n>two\n{bases[15_000:]}\n"
-    visitor = visit("/trees?tree_source=Upload").upload(("genes.fasta", fasta), "What was read")
+    visitor = visit("/trees?source=upload").upload(("genes.fasta", fasta), "What was read")
     assert visitor.sentence.startswith("7 leaves")
     assert "30,000 symbols scored in 2 sequences" in visitor.text
     assert "Held-out bits" in visitor.text
@@ -90,14 +90,18 @@ def test_an_upload_goes_through_to_a_script_that_repeats_it(visit, tmp_path):
 
 def test_measurements_are_refused_as_symbols_and_taken_as_levels(visit):
     column = "x\n" + "\n".join(f"{value:.6f}" for value in np.sin(np.arange(500) / 5))
-    visitor = visit("/trees?tree_source=Upload").upload(("wave.csv", column), "distinct")
+    visitor = visit("/trees?source=upload").upload(("wave.csv", column), "distinct")
     assert not visitor.page.locator(".dial-sentence").count()
-    visitor.page.get_by_text("Numbers", exact=True).click()
-    assert "Levels: 1 up to" in visitor.settle().upload(("wave.csv", column), "What was read").text
+    assert "Levels: 1 up to" in visitor.choose("The file holds", "Numbers").text
+    assert visitor.page.get_by_role("link", name="Set it up").first.get_attribute("target") == "_blank"
+    visitor.page.get_by_text("Explore", exact=True).click()
+    visitor.page.get_by_text("Number of states", exact=True).click()
+    visitor.page.get_by_text("What each state emits").wait_for()
+    assert "wave.csv" in visitor.sidebar.inner_text()
 
 
 def test_every_tab_works_on_an_example_and_on_the_least_data(visit):
-    for settings in PROMPTS["english"][1], {"tree_n": 10, "tree_depth": 8}, {"tree_source": "Type", "tree_text": "ab"}:
+    for settings in PROMPTS["english"][1], {"tree_n": 10, "tree_depth": 8}, {"source": "type", "tree_text": "ab"}:
         visitor = visit("/trees?" + urlencode(settings))
         assert "New, from the selected tree" in visitor.click("Generate", "tab").text
         assert "Bayesian trees have depth" in visitor.click("Other methods", "tab").text
@@ -105,5 +109,5 @@ def test_every_tab_works_on_an_example_and_on_the_least_data(visit):
 
 
 def test_a_malformed_link_opens_the_worked_example(visit):
-    junk = "tree_source=x&tree_preset=1&tree_n=-5&tree_depth=nan&tree_c=0.001&tree_rows=0&tree_tab=y&tree_own=%00"
+    junk = "source=x&tree_preset=1&tree_n=-5&tree_depth=nan&tree_c=0.001&tree_rows=0&tree_tab=y&tree_own=%00"
     assert visit(f"/trees?{junk}").sentence.startswith("7 leaves")

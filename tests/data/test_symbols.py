@@ -69,6 +69,10 @@ def test_na_can_be_a_symbol():
     assert (read(text).alphabet, read(text, missing=[]).alphabet) == (("EU",), ("EU", "NA"))
 
 
+def test_a_no_break_space_in_a_label_is_a_space():
+    assert read("id,state\n1,no work\n1,no\xa0work\n1,job\n1,job\n").alphabet == ("job", "no work")
+
+
 def test_two_spellings_are_pointed_out():
     assert "'Wet' and 'wet'" in read("sky\nwet\ndry\nWet\ndry\nwet\n").warnings[0]
 
