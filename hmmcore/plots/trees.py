@@ -173,10 +173,9 @@ class TrieDrawing:
             lettered = [(span, symbol, left + width / 2) for span, symbol, left, width in self._pieces()]
             labels += [(span, x, "middle center", self.letters[a]) for span, a, x in lettered if a is not None]
         spans, x, positions, texts = map(list, zip(*labels))
-        style = {"mode": "text", "text": list(map(plain, texts)), "textposition": positions, "textfont": {"size": 13}}
-        return dots(
-            x, [span.node.y for span in spans], hoverinfo="skip", cliponaxis=False, **style, **self._meta(spans)
-        )  # type: ignore[arg-type]
+        style: dict[str, Any] = {"mode": "text", "textfont": {"size": 13}, "hoverinfo": "skip", "cliponaxis": False}
+        style |= {"text": list(map(plain, texts)), "textposition": positions, **self._meta(spans)}
+        return dots(x, [span.node.y for span in spans], **style)
 
     def _row_label(self, node: Node) -> str:
         if node.hidden:

@@ -16,6 +16,7 @@ from hmmcore.export.analysis import Selection
 from hmmcore.export.figures import at_constant
 from pages.parts.boards import Board, Panel
 from pages.parts.settings import Fit
+from pages.parts.tree_sources import SAVED_TREE
 
 Charts = Sequence[Board | Panel]
 Tables = Mapping[str, Callable[[], pd.DataFrame]]
@@ -53,7 +54,7 @@ def _offer(analysis: Analysis, charts: Charts, extras: Tables) -> None:
     with st.container(horizontal=True):
         button("Report", "report.html", report, "One HTML file: figures, tables, methods and settings.", type="primary")
         button("Python script", "script.py", lambda: to_script(analysis), "Gives exactly this result again.")
-        button("Model (JSON)", "model.json", analysis.model.to_json, "Loads in Inspect a fit, or with hc.load_model.")
+        button("Model (JSON)", "model.json", analysis.model.to_json, "Loads under Simulate, or with hc.load_model.")
     with st.container(horizontal=True):
         for title, build in (analysis.tables() | dict(extras)).items():
             csv = lambda build=build: to_csv(build())
@@ -69,7 +70,7 @@ def _show_link(is_upload: bool) -> None:
     remarks = ["This link restores the page, its data, its settings and the constant."]
     if is_upload:
         remarks = ["This link restores the fit's settings, but nothing of your file. Send the file with the script."]
-    if "saved" in st.query_params.to_dict().values():
+    if {"saved", SAVED_TREE} & set(st.query_params.to_dict().values()):
         remarks.append("The saved model is not in it: send its JSON too.")
     if urlsplit(address).hostname in ("localhost", "127.0.0.1"):
         remarks.append("It opens wherever Penalty Lab runs at this address.")

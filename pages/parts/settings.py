@@ -1,5 +1,6 @@
 """Settings that live in the page's address, so that a link restores them, and that survive a change of page."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -7,14 +8,26 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from hmmcore import SelectionPath
-from hmmcore.data.datasets import Dataset
+from hmmcore.data.datasets import Series, Symbols
 
 Value = TypeVar("Value")
 
 
 def linked(key: str) -> dict[str, Any]:
     """Arguments for any widget: `st.slider("n", 10, 100, **linked("n"))`. Pages that share a key share the value."""
-    return {"key": key, "bind": "query-params", "persist_state": "session"}
+    arguments = {"key": key, "persist_state": "session"}
+    if key not in st.session_state and any(map(_breaks_a_widget, st.query_params.get_all(key))):
+        del st.query_params[key]
+        return arguments
+    return arguments | {"bind": "query-params"}
+
+
+def _breaks_a_widget(text: str) -> bool:
+    """Streamlit drops most malformed values, but takes an empty one as "no choice" and overflows on an infinite one."""
+    try:
+        return math.isinf(float(text))
+    except ValueError:
+        return not text
 
 
 def recall(name: str, parse: Callable[[str], Value]) -> Value | None:
@@ -49,7 +62,7 @@ def edition(name: str, about: object) -> int:
     return count
 
 
-def subject_of(data: Dataset) -> str:
+def subject_of(data: Series | Symbols) -> str:
     """What tells datasets apart. Samples of one preset count as the same, so that a constant can be tried on each."""
     return data.name if data.origin and data.origin.root.function == "simulated" else data.digest
 

@@ -20,9 +20,10 @@ from pages.parts.jobs import compute
 from pages.parts.picker import source_control
 from pages.parts.settings import linked, remember
 from pages.parts.teaching import seed_control
-from pages.parts.upload import await_upload, file_holds, uploaded_series, uploaded_symbols
+from pages.parts.upload import await_upload, file_holds, uploaded_model, uploaded_series, uploaded_symbols
 
 OWN_TREE = "Your own tree"
+SAVED_TREE = "A saved tree (JSON)"
 FIRST_TREE = "next: 0 1\n0: 3/4 1/4\n01: 1/2 1/2\n11: 1/3 2/3"
 FIRST_TEXT = "abracadabra " * 60
 FIRST_N = 3000
@@ -48,6 +49,7 @@ class Source(NamedTuple):
     seed: int = 0
     levels: int = 0
     upload: Series | Symbols | None = None
+    tree: hc.ContextTree | None = None
 
 
 def source_controls() -> Source:
@@ -64,7 +66,9 @@ def source_controls() -> Source:
 def symbols_of(source: Source) -> tuple[Symbols, hc.ContextTree | None]:
     """The data, and the tree that made them if it is known."""
     if source.kind == "simulate":
-        truth = hc.read_tree(source.text) if source.name == OWN_TREE else hc.TREE_PRESETS[source.name]
+        truth = hc.read_tree(source.text) if source.name == OWN_TREE else source.tree
+        if truth is None:
+            await_upload()
         return compute("Simulating", hc.simulated, truth, source.n, source.seed, source.name), truth
     if source.kind == "type":
         return compute("Reading the text", read_typed, source.text, source.reading), None
@@ -98,14 +102,15 @@ def letters_of(book: Symbols) -> Symbols:
 
 
 def _simulation() -> Source:
-    name = st.selectbox("True tree", [*hc.TREE_PRESETS, OWN_TREE], **linked("tree_preset"))
+    name = st.selectbox("True tree", [*hc.TREE_PRESETS, OWN_TREE, SAVED_TREE], **linked("tree_preset"))
     text = _editor() if name == OWN_TREE else ""
+    tree = uploaded_model("tree-model", hc.ContextTree) if name == SAVED_TREE else hc.TREE_PRESETS.get(name)
     n = st.number_input("Sample size n", 10, MAX_SIMULATED, FIRST_N, 1000, **linked("tree_n"))
     seed = seed_control("tree_seed")
-    if name != OWN_TREE:
+    if name in hc.TREE_PRESETS:
         copy = {"tree_preset": OWN_TREE, "text:tree_own": hc.write_tree(hc.TREE_PRESETS[name])}
         st.button("Edit this tree", icon=":material/edit:", on_click=st.session_state.update, args=(copy,))
-    return Source("simulate", name, text, n=n, seed=seed)
+    return Source("simulate", name, text, n=n, seed=seed, tree=tree)
 
 
 def _editor() -> str:

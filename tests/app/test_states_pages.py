@@ -78,6 +78,7 @@ def test_a_saved_model_decodes_other_data(visit):
     ("path", "expected"),
     [
         ("/states?preset=zzz&n=-4&seed=1e9&stickiness=nan&largest_k=2&family=%00&states_c=inf", "The truth has K = 3"),
+        ("/bias-variance?bv_lesson=&bv_seed=-inf", "D = 16"),
         ("/states?q=1;2&laws=%3B", "The edited model cannot be used"),
         ("/states?example=nile&family=poisson&penalty=mdl&poisson_tau=0&largest_k=2", "with probability at most"),
         ("/states?example=sp500&family=poisson", "row 1 is not a whole number"),

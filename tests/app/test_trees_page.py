@@ -86,6 +86,8 @@ def test_an_upload_goes_through_to_a_script_that_repeats_it(visit, tmp_path):
     )
     run = subprocess.run([sys.executable, "-"], input=script.encode(), cwd=tmp_path, capture_output=True, check=True)
     assert b"7 leaves" in run.stdout
+    visitor.open("/trees?" + urlencode({"tree_preset": "A saved tree (JSON)", "tree_n": 30_000}))
+    assert "This is the true tree" in visitor.upload(model, "for every constant").sentence
 
 
 def test_measurements_are_refused_as_symbols_and_taken_as_levels(visit):
