@@ -12,12 +12,12 @@ from benchmarks.measuring import duration
 from tests.browser import Visitor, launched_browser, running_app
 
 PAGES = "/confidence", "/bias-variance", "/code-lengths", "/densities", "/states", "/trees", "/inspect", "/calibrate"
-LARGE_PAGES = "/densities?n=300000", "/states?n=100000", "/trees?tree_n=1000000", "/trees?tree_source=Example"
+LARGE_PAGES = "/densities?n=300000", "/states?n=100000", "/trees?tree_n=1000000", "/trees?source=example"
 UPLOADS = {
     "/densities": ("source=upload", as_csv(dated), 5000),
     "/states": ("source=upload", as_csv(dated), 5000),
     "/inspect": ("source=upload", as_csv(dated), 5000),
-    "/trees": ("tree_source=Upload", fasta, 50_000),
+    "/trees": ("source=upload", fasta, 50_000),
 }
 WATCH_CHARTS = """
 let changed = false;
@@ -48,7 +48,7 @@ def page_rows(only):
             if path in UPLOADS:
                 query, make, n = UPLOADS[path]
                 for column, size in ("upload", n), ("upload, ten times", 10 * n):
-                    row[column] = upload(Visitor(browser, address).open(f"{path}?{query}"), make(size))
+                    row[column] = upload(Visitor(browser, address), f"{path}?{query}", make(size))
             yield row
 
 
@@ -130,7 +130,10 @@ def export(visitor):
     return duration(time.perf_counter() - start)
 
 
-def upload(visitor, content):
+def upload(visitor, path, content):
+    visitor.page.goto(visitor.address + path)
+    visitor.page.locator("input[type=file]").last.wait_for(state="attached")
+    visitor.page.wait_for_timeout(1000)
     visitor.page.evaluate(WATCH_CHARTS)
     file = {"name": "data.txt", "mimeType": "text/plain", "buffer": content}
     seconds = until_redrawn(visitor, lambda: visitor.page.locator("input[type=file]").last.set_input_files(file))
