@@ -219,6 +219,7 @@ class PoissonFamily(Family):
     def __init__(self, data: Any, initial: str | None, dependence: str) -> None:
         super().__init__(as_counts(data), initial, dependence)
         self.points, codes = distinct_observations(self.data, discrete=True)
+        self.log_factorials = special.gammaln(self.points + 1)
         self._pose(POISSON, np.append(self.points, np.nan)[:, None], codes)
 
     def emission_dimension(self, k: int) -> int:
@@ -228,7 +229,7 @@ class PoissonFamily(Family):
         return len(self.points)
 
     def log_constant(self) -> float:
-        return -float(self.problem.counts[:-1] @ special.gammaln(self.points + 1))
+        return -float(self.problem.counts[:-1] @ self.log_factorials)
 
     def emissions(self, parameters: Floats) -> Poisson:
         return Poisson(parameters[0])
@@ -244,8 +245,9 @@ class PoissonFamily(Family):
         root = np.sqrt(column)
         if kind < 2:
             return (np.maximum(root - 0.25 * (1 + kind), root / 2)) ** 2, (root + 0.25 * (1 + kind)) ** 2
-        observed = self.problem.values[rng.choice(self.problem.codes)]
-        return column, 0.1 + np.nan_to_num(observed if kind % 2 else rng.choice(self.points, 1))
+        code = self.problem.codes[rng.integers(len(self.problem.codes))]
+        code = code if kind % 2 else rng.integers(len(self.points))
+        return column, np.array([0.1 + (self.points[code] if code < len(self.points) else 0.0)])
 
 
 class MixtureFamily(Family):

@@ -111,9 +111,11 @@ def split(family: Family, theta: Floats, k: int, index: int, rng: np.random.Gene
     share = 0.5 if kind < 2 else rng.uniform(0.03, 0.5)
     transition, emissions, _ = _with_twin(family, theta, k, state, share)
     emissions[:, state], emissions[:, -1] = old, new
-    pair = [[state], [-1]], [state, -1]
-    stickiness = 0.8 if kind < 2 else rng.choice([0, 0.5, 0.9, 0.99])
-    transition[pair] = (1 - stickiness) * transition[pair] + stickiness * theta[1 + state, state] * np.eye(2)
+    twins = slice(state, k, k - 1 - state)
+    stickiness = 0.8 if kind < 2 else (0, 0.5, 0.9, 0.99)[rng.integers(4)]
+    transition[twins, twins] *= 1 - stickiness
+    for twin in state, -1:
+        transition[twin, twin] += stickiness * theta[1 + state, state]
     if kind >= 2:
         transition *= np.exp(0.5 * rng.standard_normal((k, k)))
     return assemble(family, transition + 1e-3 * rng.random() ** 2, emissions)
@@ -126,13 +128,13 @@ def duplicated(family: Family, theta: Floats, k: int) -> Floats:
 
 def without(family: Family, theta: Floats, k: int, state: int) -> Floats:
     """A fit of k states, less one."""
-    kept = np.delete(np.arange(k), state)
-    transition = theta[1 + kept][:, kept] + np.outer(theta[1 + kept, state], theta[1 + state, kept]) + 1e-4
+    kept = np.array([other for other in range(k) if other != state])
+    rows = theta[1 + kept]
+    transition = rows[:, kept] + rows[:, state, None] * theta[1 + state, kept] + 1e-4
     return assemble(family, transition, theta[-family.n_rows :, kept])
 
 
 def _with_twin(family: Family, theta: Floats, k: int, state: int, share: float) -> tuple[Floats, Floats, Floats]:
-    origin = np.append(np.arange(k - 1), state)
-    portion = np.ones(k)
-    portion[[state, -1]] = 1 - share, share
+    origin, portion = np.array([*range(k - 1), state]), np.ones(k)
+    portion[state], portion[-1] = 1 - share, share
     return theta[1 + origin][:, origin] * portion, theta[-family.n_rows :, origin], theta[0, origin] * portion
