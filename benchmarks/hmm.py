@@ -85,7 +85,10 @@ def cases():
         yield Case(f"{function.__name__}, K = 4", 100_000, make, partial(function, model))
     yield Case("align, K = 4", 100_000, make, partial(hc.align, model.reordered([2, 0, 3, 1]), model))
     yield Case("identifiability_notes, K = 4", 100_000, int, partial(hc.identifiability_notes, model))
+    yield Case("identifiability, K = 4", 1, int, lambda _: hc.identifiability(model))
     yield Case("suggest_family", 100_000, partial(hc.simulated, source("poisson", 4)), hc.suggest_family)
+    exact = lambda paths: hc.mixture_log_probability(make(int(np.log2(paths))), "gaussian", 2)
+    yield Case("mixture_log_probability, paths of states", 4096, int, exact)
     yield Case("regret_bound", 100_000, make, partial(hc.regret_bound, family="gaussian", k=4))
 
     fitted = lambda n: hc.fit_orders(make(n), "gaussian", 5)

@@ -12,12 +12,15 @@ import numba
 from numba._dispatcher import compute_fingerprint
 from numba.core import event
 from numba.core.caching import FunctionCache, IndexDataCacheFile
-from numba.extending import intrinsic, register_jitable
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True}
 """Of the fast-math flags only fused multiply-add is allowed: the others break NaN and infinity."""
+
+intrinsic: Any = numba.extending.intrinsic
+"""numba's own annotations would have callers pass the first argument, which numba supplies."""
 
 _addresses: dict[tuple[Any, bytes], int] = {}
 
@@ -97,7 +100,7 @@ class _FolderCache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         callees = [getattr(value, "py_func", value) for value in function.__globals__.values()]
-        folders = {Path(inspect.getfile(source)).parent for source in (function, *filter(inspect.isfunction, callees))}
+        folders = {Path(each.__code__.co_filename).parent for each in (function, *callees) if inspect.isfunction(each)}
         neighbours = [_digest(folder) for folder in sorted(folders) if folder.name == "kernels"]
         self._stamp = self._impl.locator.get_source_stamp(), _digest(Path(__file__)), neighbours
 

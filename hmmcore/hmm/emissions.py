@@ -84,7 +84,7 @@ class Gaussian(Emissions, family="gaussian"):
             self.sds = finite_array("sds", sds, self.means.shape)
             if (self.sds <= 0).any():
                 raise DataError("Every standard deviation must be positive.")
-            self.covariances = self.sds.reshape(k, d, 1) ** 2 * np.eye(d)
+            self.covariances: Floats = self.sds.reshape(k, d, 1) ** 2 * np.eye(d)
         else:
             self.covariances = finite_array("covariances", covariances, (k, d, d))
             variances = np.diagonal(self.covariances, axis1=1, axis2=2)
@@ -186,7 +186,8 @@ class Categorical(Emissions, family="categorical"):
 
 
 def distinct_observations(data: Series | Symbols, discrete: bool) -> tuple[Any, Ints]:
-    """The observations, without repeats if discrete, and each step's position among them: one past the end if missing."""
+    """The observations, without repeats if discrete, and each step's place among them: past the end if missing."""
+    points: Any
     if isinstance(data, Symbols):
         points, codes = list(data.alphabet), data.codes
     elif discrete:
@@ -214,7 +215,7 @@ def as_counts(data: Any) -> Series:
 def as_rows(values: Floats) -> Floats:
     """(n, d), writable and contiguous as kernels expect, with a step wholly NaN if any of its columns is."""
     if values.ndim == 1:
-        return np.require(values[:, None], float, "CW")
+        return np.require(values[:, None], float, ["C", "W"])
     return np.ascontiguousarray(np.where(np.isnan(values).any(axis=1, keepdims=True), np.nan, values))
 
 

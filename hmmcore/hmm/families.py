@@ -94,13 +94,13 @@ class Family:
         return part
 
     def _pose(self, family: int, values: Floats, codes: Ints, **more: Any) -> None:
-        unused = {
+        unused: dict[str, Any] = {
             "variance_rule": OWN,
             "spread_floor": 0.0,
             "columns": np.zeros((0, 1), int),
             "heights": np.zeros((0, 1)),
         }
-        bounds, counts = np.require(self.data.bounds, np.int64, "CW"), _counts(codes, values)
+        bounds, counts = np.require(self.data.bounds, np.int64, ["C", "W"]), _counts(codes, values)
         self.problem = Problem(
             family, self.chain, codes=codes, bounds=bounds, values=values, counts=counts, **unused | more
         )

@@ -31,10 +31,7 @@ def regret_bound(
     """An upper bound on sup_θ ln p_θ(values) − ln q_k(values). Categorical values are counts of each symbol."""
     x = np.asarray(values, dtype=float)
     n = x.sum() if family == "categorical" else len(x)
-    if dependence == "markov":
-        chain = n_sequences * np.log(k) + k * _kt_regret(k, n)
-    else:
-        chain = _kt_regret(k, n)
+    chain = n_sequences * np.log(k) + k * _kt_regret(k, n) if dependence == "markov" else _kt_regret(k, n)
     if family == "categorical":
         return float(chain + k * _kt_regret(len(x), n))
     tau = _checked_tau(family, tau)

@@ -31,7 +31,7 @@ CORES = os.cpu_count() or 1
 TURN_SECONDS = 0.1
 """A job runs for this long before it looks whether another should."""
 BRIEF_SECONDS = 4.0
-"""Jobs that have run for less are served in order of arrival. A job drops a rank each time it has run 4 times as long."""
+"""Jobs that have run for less go in order of arrival. A job drops a rank each time it has run 4 times as long."""
 
 _log = logging.getLogger(__name__)
 _pool = ThreadPoolExecutor(32, thread_name_prefix="fit")

@@ -7,7 +7,7 @@ row 0 is the first state's law, the next w rows are the transition matrix, and t
 import functools
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -120,7 +120,7 @@ def _em_step(
 @functools.cache
 def expectation(family: int, joint: bool, width: int) -> Callable[..., float]:
     """The kernel for the E-step and the sums over the data that the M-step needs. A fit compiles only its own."""
-    lanes = (np.int64(0),) * width  # a plain 0 would be a literal, of a type of its own
+    lanes: Any = (np.int64(0),) * width  # a plain 0 would be a literal, of a type of its own
 
     def expect(
         problem: Problem, k: int, theta: Floats, work: Workspace, pairs: Floats, moments: Floats, new: Floats

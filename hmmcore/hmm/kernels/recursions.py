@@ -52,8 +52,15 @@ def exponentiate(lanes: Lanes, table: Floats, counts: Floats) -> float:
 
 @kernel
 def forward(
-    lanes: Lanes, initial: Floats, transition: Floats, table: Floats, codes: Ints, bounds: Ints, alpha: Floats, scales: Floats
-) -> float:  # fmt: skip
+    lanes: Lanes,
+    initial: Floats,
+    transition: Floats,
+    table: Floats,
+    codes: Ints,
+    bounds: Ints,
+    alpha: Floats,
+    scales: Floats,
+) -> float:
     """Fill alpha[t] ∝ P(state at t, observations up to t), and return the log-likelihood.
 
     Rescaling only when alpha has grown small keeps divisions and logarithms off the critical path.
@@ -77,8 +84,15 @@ def forward(
 
 @kernel
 def backward(
-    lanes: Lanes, transposed: Floats, table: Floats, codes: Ints, bounds: Ints, alpha: Floats, scales: Floats, pairs: Floats
-) -> None:  # fmt: skip
+    lanes: Lanes,
+    transposed: Floats,
+    table: Floats,
+    codes: Ints,
+    bounds: Ints,
+    alpha: Floats,
+    scales: Floats,
+    pairs: Floats,
+) -> None:
     """Turn `alpha` into P(state at t | all observations). Add expected transitions ÷ their probabilities to `pairs`."""
     for sequence in range(len(bounds) - 1):
         first, last = bounds[sequence], bounds[sequence + 1] - 1
@@ -144,8 +158,15 @@ def _normalise(logs: Floats, zeros: Floats) -> float:
 
 @kernel
 def viterbi(
-    lanes: Lanes, initial: Floats, transition: Floats, table: Floats, codes: Ints, bounds: Ints, best: Floats, path: Ints
-) -> float:  # fmt: skip
+    lanes: Lanes,
+    initial: Floats,
+    transition: Floats,
+    table: Floats,
+    codes: Ints,
+    bounds: Ints,
+    best: Floats,
+    path: Ints,
+) -> float:
     """Fill `path` with the likeliest states, and return ln P(path, observations). Every argument is in logs."""
     joint = 0.0
     for sequence in range(len(bounds) - 1):
