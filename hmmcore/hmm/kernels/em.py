@@ -20,6 +20,7 @@ from hmmcore.hmm.kernels.recursions import SMALLEST_PROBABILITY, backward, expon
 
 FREE, STATIONARY, INDEPENDENT = range(3)
 CLIMBING, CONVERGED, COLLAPSED = range(3)
+MOST_ROUNDS = 10
 
 
 class Problem(NamedTuple):
@@ -150,7 +151,11 @@ def expectation(family: int, joint: bool, width: int) -> Callable[..., float]:
             families.normal_moments(lanes, emissions, values, work.posteriors, moments)
         if family == MIXTURE:
             columns, heights = problem.columns, problem.heights
-            families.mixture_m_step(lanes, k, columns, heights, table, work.weights, emissions, new[1 + width :])
+            # As many rounds as cost less than the recursions did.
+            rounds = min(1 + len(codes) // (2 * columns.size), MOST_ROUNDS) if columns.shape[1] > 1 else 1
+            families.mixture_m_step(
+                lanes, k, rounds, columns, heights, table, work.weights, emissions, new[1 + width :]
+            )
         return value
 
     expect.__qualname__ = f"expect_{family}_{joint}_{width}"  # numba tells machine code apart by name

@@ -157,21 +157,29 @@ def mixture_table(lanes: Lanes, parameters: Floats, columns: Ints, heights: Floa
 
 @inner
 def mixture_m_step(
-    lanes: Lanes, k: int, columns: Ints, heights: Floats, table: Floats, weights: Floats, old: Floats, new: Floats
-) -> None:
-    """Share each observation's weight among the components in proportion to what they explain of it."""
-    for u in range(len(columns)):
+    lanes: Lanes, k: int, rounds: int, columns: Ints, heights: Floats, table: Floats, weights: Floats, old: Floats, new: Floats
+) -> None:  # fmt: skip
+    """Share each observation's weight among the components in proportion to what they explain of it.
+
+    Where components overlap, one such step falls short of the maximum, so it is taken for several `rounds`.
+    """
+    pulls = np.zeros(new.shape)
+    for component in range(len(new)):
+        put(new, component, row(old, component, lanes))
+    for done in range(rounds):
+        if done:
+            mixture_table(lanes, new, columns, heights, table)
+        for u in range(len(columns)):
+            for state in range(k):
+                table[u, state] = weights[u, state] / (table[u, state] + 1e-200)
+        for u in range(len(columns)):
+            for j in range(columns.shape[1]):
+                put(pulls, columns[u, j], row(pulls, columns[u, j], lanes) + heights[u, j] * row(table, u, lanes))
+        for component in range(len(new)):
+            put(new, component, row(pulls, component, lanes) * row(new, component, lanes))
+            put(pulls, component, filled(0.0, lanes))
         for state in range(k):
-            weights[u, state] /= table[u, state]
-    for component in range(len(new)):
-        put(new, component, filled(0.0, lanes))
-    for u in range(len(columns)):
-        for j in range(columns.shape[1]):
-            put(new, columns[u, j], row(new, columns[u, j], lanes) + heights[u, j] * row(weights, u, lanes))
-    for component in range(len(new)):
-        put(new, component, row(new, component, lanes) * row(old, component, lanes))
-    for state in range(k):
-        normalise(new[:, state])
+            normalise(new[:, state])
 
 
 @inner
