@@ -153,7 +153,8 @@ def as_symbols(data: Any, alphabet: Iterable[Hashable] | None = None) -> Symbols
             place = Dataset(bounds=context["bounds"]).place(int(np.argmax(codes == code)))
             raise DataError(f"The symbol {label!r} in {place} is not in the alphabet.")
     recode = np.array([*(position.get(label, MISSING) for label in labels), MISSING], dtype=np.int16)
-    return Symbols(**context | {"codes": recode[codes], "alphabet": letters})
+    context.update(codes=recode[codes], alphabet=letters)
+    return Symbols(**context)
 
 
 def _digest(heading: str, *arrays: np.ndarray) -> str:
