@@ -29,6 +29,7 @@ SHARED_LINKS = "/states?seed={}", "/densities?seed={}", "/trees?tree_seed={}"
 OWN_PAGES = "/densities", "/states", "/trees", "/bias-variance", "/confidence"
 UPLOAD_ROWS = 1000
 HUGE_FIT = "/states?n=1000000&largest_k=20"
+SOAK_LINK, SOAK_FITS = "/trees?tree_n=1000000", 100
 SERVER = """
 import logging, sys
 from hmmcore.launcher import main
@@ -60,6 +61,19 @@ def rows(_):
             while is_busy(server):
                 pass
             yield {"lesson": f"beside a huge fit, idle {duration(time.perf_counter() - left)} after it is left"} | row
+
+
+def soak_rows(_):
+    """One new fit after another, several times what the cache holds."""
+    with running_app() as (address, server):
+        student = Student(address, SOAK_LINK)
+        student.open()
+        for first in range(1, SOAK_FITS, SOAK_FITS // 5):
+            with memory_samples(server.pid, 0.05) as megabytes:
+                for seed in range(first, first + SOAK_FITS // 5):
+                    student.set_number("Seed", seed)
+            assert not student.errors, student.errors
+            yield {"fits so far": seed, "peak MB": round(max(megabytes)), "MB at the end": round(megabytes[-1])}
 
 
 def is_busy(server):

@@ -18,6 +18,7 @@ AREAS = {area: partial(functions.rows, area) for area in FUNCTION_AREAS} | {
     "pages": in_browser.page_rows,
     "install": in_browser.install_rows,
     "classroom": classroom.rows,
+    "soak": classroom.soak_rows,
 }
 
 
