@@ -7,7 +7,7 @@ run: .venv/app
 	$(BIN)/python -m streamlit run app.py
 
 test: .venv/test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 lint: .venv/lint
 	$(BIN)/ruff check .

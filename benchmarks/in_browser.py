@@ -31,8 +31,7 @@ new MutationObserver((records) => {
   requestAnimationFrame(tick);
 })();
 """
-ALL_DRAWN = """(since) => changedAt > since && [...document.querySelectorAll("[data-testid=stMain] .dial-plot")]
-  .every((plot) => !plot.offsetWidth || plot.querySelector(".main-svg")) && performance.now()"""
+ALL_DRAWN = """(since) => changedAt > since && !document.querySelector(".dial[aria-busy=true]") && performance.now()"""
 
 
 def page_rows(only):
