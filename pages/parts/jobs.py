@@ -87,12 +87,12 @@ class _Job:
         self.share = 0.0
         self.waiters = 0
         self.arrived = self.left_at = self.resumed_at = time.monotonic()
-        self.seconds_run, self.paused = 0.0, False
+        self.seconds_run, self.started, self.paused = 0.0, False, False
         self.future: Future[Any] = _pool.submit(self._run, call)
 
     def _run(self, call: "functools.partial[Any]") -> Any:
         try:
-            self.resumed_at = time.monotonic()
+            self.resumed_at, self.started = time.monotonic(), True
             self._stop_if_abandoned()
             result = call(progress=self._report) if "progress" in inspect.signature(call).parameters else call()
             name_result(result, self.key)
@@ -112,7 +112,7 @@ class _Job:
         with _lock:
             self.seconds_run, self.paused = self._age(), True
             self._stop_if_abandoned()
-            while sum(job._rank() < self._rank() for job in _running.values()) >= CORES:
+            while sum(job.started and job._rank() < self._rank() for job in _running.values()) >= CORES:
                 _lock.wait(GRACE_SECONDS)
                 self._stop_if_abandoned()
             self.resumed_at, self.paused = time.monotonic(), False
