@@ -18,7 +18,7 @@ beside_title = heading(
     "Emission densities",
     "Each hidden state's density is a sum of M functions. Too few leave bias, and too many follow the noise.",
 )
-picked = pick_data("two-betas")
+picked = pick_data("three-betas")
 method = density_method(picked)
 beside_title.latex(criterion_formula(method), width="content")
 path = compute("Fitting each M", method, picked.data)

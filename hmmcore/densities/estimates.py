@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hmmcore.arrays import Floats
+from hmmcore.arrays import Bools, Floats
 from hmmcore.densities.bases import Space
 from hmmcore.densities.emissions import Nonparametric, UnitDensity
 from hmmcore.densities.sample import UnitSample
@@ -60,6 +60,10 @@ class Method:
     contrast_name: str
     held_out_name: str
     negligible: float
+    run_length: int
+    """The contrast is made of this many observations in a row."""
+    is_mean: bool
+    """Whether it is a mean over such runs, rather than a sum."""
     search_sizes: tuple[int, ...]
     """About these many functions, many starts are tried. The other sizes start from their neighbours."""
 
@@ -73,5 +77,6 @@ class Method:
     def refine(self, start: Estimate, progress: Progress) -> Estimate:
         raise NotImplementedError
 
-    def held_out(self, estimates: Sequence[Estimate], progress: Progress | None) -> Floats:
+    def score(self, fits: Sequence[Estimate], left_out: Bools, progress: Progress) -> Floats:
+        """Each fit's contrast on the left-out steps, as a sum over the runs of observations that lie in them."""
         raise NotImplementedError

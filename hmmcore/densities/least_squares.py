@@ -1,21 +1,18 @@
 """Lehéricy's estimator: the HMM whose law of triples minimises γ_N(t) = ‖t‖² − (2/N)·Σ t(Y_s, Y_s+1, Y_s+2)."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 import numpy as np
 
-from hmmcore.arrays import Floats
+from hmmcore.arrays import Bools, Floats
 from hmmcore.densities.bases import Space, Splines
 from hmmcore.densities.estimates import Estimate, Method
 from hmmcore.densities.kernels.contrast import Target, descend
 from hmmcore.densities.moments import Moments
 from hmmcore.densities.sample import UnitSample
 from hmmcore.densities.spectral import spectral_estimate
-from hmmcore.errors import DataError
-from hmmcore.hmm.fitting import held_out_folds
 from hmmcore.hmm.kernels.chains import stationary_law
-from hmmcore.work import Progress, parallel_map, stage
+from hmmcore.work import Progress, stage
 
 RAREST_TRANSITION = 1e-6
 MAX_STEPS = 600
@@ -66,6 +63,7 @@ class Objective:
 class LeastSquares(Method):
     contrast_name = "γ_N, on triples"
     held_out_name = "held-out γ"
+    run_length, is_mean = 3, True
     search_sizes: tuple[int, ...] = (3, 5, 8, 13, 21)
 
     def __init__(self, sample: UnitSample, largest: Space) -> None:
@@ -86,28 +84,16 @@ class LeastSquares(Method):
     def refine(self, start: Estimate, progress: Progress) -> Estimate:
         return self._fit(Objective(start.space, self.moments, progress), start, progress)
 
-    def held_out(self, estimates: Sequence[Estimate], progress: Progress | None) -> Floats:
-        """γ on the triples inside left-out blocks, after refitting on the triples outside them."""
-
-        def fold_sums(left_out: np.ndarray, report: Progress) -> Floats:
-            training, testing = (
-                Moments(self.sample.points, self.sample.runs(3, kept), self.largest) for kept in (~left_out, left_out)
-            )
-            sums = np.zeros(len(estimates) + 1)
-            if len(training.firsts) and len(testing.firsts):
-                rows = sorted(range(len(estimates)), key=lambda row: estimates[row].space.size)
-                for space, group in groupby(rows, lambda row: estimates[row].space):
-                    note = stage(report, *[space.size / self.largest.size] * 2)
-                    fitting, scoring = Objective(space, training, note), Objective(space, testing, note)
-                    for row in group:
-                        sums[row] = scoring.minimised(self._fit(fitting, estimates[row], note), note, 0).contrast
-                sums[-1] = 1
-            return sums * len(testing.firsts)
-
-        totals = np.sum(parallel_map(fold_sums, held_out_folds(len(self.sample.data)), progress), axis=0)
-        if not totals[-1]:
-            raise DataError("The series is too short to hold out blocks of three observations.")
-        return totals[:-1] / totals[-1]
+    def score(self, fits: Sequence[Estimate], left_out: Bools, progress: Progress) -> Floats:
+        moments, contrasts = (
+            Moments(self.sample.points, self.sample.runs(3, left_out), self.largest),
+            np.zeros(len(fits)),
+        )
+        for space in {fit.space for fit in fits}:
+            objective = Objective(space, moments, progress)
+            for row in (row for row, fit in enumerate(fits) if fit.space is space):
+                contrasts[row] = objective.minimised(fits[row], stage(progress, 0, 0), 0).contrast
+        return contrasts * len(moments.firsts)
 
     def _fit(self, objective: Objective, start: Estimate, progress: Progress) -> Estimate:
         return objective.minimised(start, progress)

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from hmmcore.arrays import Floats, Ints
+from hmmcore.arrays import Bools, Floats, Ints
 from hmmcore.densities.bases import Space, Splines
 from hmmcore.densities.estimates import Estimate, Method
 from hmmcore.densities.least_squares import LeastSquares
 from hmmcore.densities.sample import UnitSample
 from hmmcore.hmm.families import MixtureFamily
-from hmmcore.hmm.fitting import held_out_contrasts
+from hmmcore.hmm.fitting import left_out_contrast
 from hmmcore.hmm.kernels.em import STATIONARY
 from hmmcore.hmm.kernels.families import MIXTURE
 from hmmcore.hmm.search import Run, best_fit
@@ -55,8 +55,9 @@ class Components(MixtureFamily):
 class Likelihood(Method):
     contrast_name = "−log-likelihood (nats)"
     held_out_name = "held-out −log-likelihood (nats)"
+    run_length, is_mean = 1, False
     negligible = 0.5
-    search_sizes = (7, 16)
+    search_sizes: tuple[int, ...] = (7, 16)
 
     def search(self, space: Space, k: int, smaller: Estimate | None, progress: Progress) -> Estimate:
         family, extra = self._pooled(space), []
@@ -73,14 +74,17 @@ class Likelihood(Method):
         run = family.run_from(start, REVIVAL).advance(family, MAX_STEPS, SETTLED / family.n, progress)
         return self._estimate(start.space, run)
 
-    def held_out(self, estimates: Sequence[Estimate], progress: Progress | None) -> Floats:
-        families = {space: self._pooled(space) for space in {estimate.space for estimate in estimates}}
-        fits = [(families[fit.space], families[fit.space].run_from(fit, REVIVAL)) for fit in estimates]
-        return held_out_contrasts(fits, progress) - self.sample.log_jacobian
+    def score(self, fits: Sequence[Estimate], left_out: Bools, progress: Progress) -> Floats:
+        contrasts = np.zeros(len(fits))
+        for row, fit in enumerate(fits):
+            progress(row / len(fits))
+            family = self._pooled(fit.space)
+            contrasts[row] = left_out_contrast(family, family.run_from(fit), left_out)
+        return contrasts - self.sample.log_slopes[left_out[self.sample.steps]].sum()
 
     def _estimate(self, space: Space, run: Run) -> Estimate:
         exact = Components(self.sample, space, np.arange(self.sample.n), self.sample.points)
-        log_likelihood = Run(run.theta, run.k).advance(exact, 0).log_likelihood + self.sample.log_jacobian
+        log_likelihood = Run(run.theta, run.k).advance(exact, 0).log_likelihood + self.sample.log_slopes.sum()
         theta, k = run.theta, run.k
         initial = None if exact.chain == STATIONARY else theta[0, :k].copy()
         report = run.report()._replace(log_likelihood=log_likelihood)

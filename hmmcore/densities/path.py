@@ -13,6 +13,7 @@ from hmmcore.densities.likelihood import Likelihood
 from hmmcore.densities.per_state import state_by_state
 from hmmcore.densities.sample import UnitSample
 from hmmcore.densities.spectral import SpectralRank, spectral_rank
+from hmmcore.densities.sweep import held_out
 from hmmcore.densities.truth import Quadrature, closest_pairs, triple_errors
 from hmmcore.errors import DataError, require_whole
 from hmmcore.hmm.model import HMM
@@ -112,7 +113,8 @@ class DensityPath(SelectionPath[HMM]):
         return errors
 
     def held_out(self, progress: Progress | None = None) -> Floats:
-        return self.method.held_out(self.estimates, progress)
+        spaces = sorted({fit.space for fit in self.estimates}, key=lambda space: space.size)
+        return held_out(self.method, spaces, self.table["n_states"].unique().tolist(), progress)
 
     def spectral_rank(self) -> SpectralRank:
         """The number of states by the rank of the moments of pairs, which needs no fit."""

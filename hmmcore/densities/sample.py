@@ -1,5 +1,6 @@
 """The data as the estimators see them: on the unit scale, with repeated values made into atoms or spread out."""
 
+import copy
 from functools import cached_property
 from typing import Any, Self
 
@@ -15,7 +16,7 @@ FEWEST_DISTINCT = 3
 
 
 class UnitSample:
-    """`points` has a row for each observed step, and `log_jacobian` takes a log-likelihood back to the data's units."""
+    """`points` has a row for each observed step, and `log_slopes` take its log density back to the data's units."""
 
     def __init__(self, data: Series, scales: tuple[Scale, ...], seed: int) -> None:
         self.data, self.scales, self.seed = data, scales, seed
@@ -33,13 +34,21 @@ class UnitSample:
             reflected = spread if any(scale.tails) else 2 * np.clip(spread, scale.low, scale.high) - spread
             mapped.append(scale.to_unit(reflected))
         self.points = np.column_stack([unit for unit, _ in mapped])
-        self.log_jacobian = float(sum(log_slope.sum() for _, log_slope in mapped))
+        self.log_slopes = np.sum([log_slope for _, log_slope in mapped], axis=0)
 
     @classmethod
     def of(cls, data: Series, support: Any, seed: int) -> Self:
         """With a `support` (low, high) each column is mapped linearly from it, and otherwise by a fitted scale."""
         columns = enumerate(_observed_columns(data))
         return cls(data, tuple(_scale_for(column, support, seed, index) for index, column in columns), seed)
+
+    def without(self, left_out: Bools) -> Self:
+        """The same sample with some steps missing."""
+        part, values, kept = copy.copy(self), self.data.values.copy(), ~left_out[self.steps]
+        values[left_out] = np.nan
+        part.data, part.n = Series(values=values, bounds=self.data.bounds), int(kept.sum())
+        part.steps, part.points, part.log_slopes = self.steps[kept], self.points[kept], self.log_slopes[kept]
+        return part
 
     def runs(self, length: int, kept: Bools | None = None) -> Ints:
         """The rows of `points` that begin `length` observations in a row of one sequence, all on `kept` steps."""

@@ -4,9 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hmmcore.arrays import Bools, Floats
 from hmmcore.densities.bases import Space
 from hmmcore.densities.estimates import Estimate, Method
+from hmmcore.errors import DataError
+from hmmcore.hmm.fitting import held_out_folds
 from hmmcore.work import Progress, parallel_map, stage
+
+HELD_OUT_SEARCH_SIZE = 8
 
 Fits = dict[Space, Estimate]
 
@@ -72,3 +77,21 @@ def _sweep(method: Method, spaces: Sequence[Space], fits: Fits, progress: Progre
                 if improve(below, below + 1, report) < method.negligible:
                     break
     return fits
+
+
+def held_out(method: Method, spaces: Sequence[Space], orders: Sequence[int], progress: Progress | None) -> Floats:
+    """The contrast of each (K, M) on left-out blocks, with a shorter search of its own in each fold.
+
+    Starting from the fits to all the data would favour large K: their spare states sit on the left-out values.
+    """
+    sample, runs = method.sample, lambda kept: len(method.sample.runs(method.run_length, kept))
+    folds = [left_out for left_out in held_out_folds(len(sample.data)) if runs(left_out) and runs(~left_out) > 2]
+    if not folds:
+        raise DataError("Too few values follow one another to hold any out.")
+
+    def contrasts(left_out: Bools, report: Progress) -> Floats:
+        training = type(method)(sample.without(left_out), method.largest)
+        training.search_sizes = (HELD_OUT_SEARCH_SIZE,) if method.search_sizes else ()
+        return method.score(fit_all(training, spaces, orders, stage(report, 0, 0.9)), left_out, stage(report, 0.9, 1))
+
+    return np.sum(parallel_map(contrasts, folds, progress), axis=0) / (sum(map(runs, folds)) if method.is_mean else 1)

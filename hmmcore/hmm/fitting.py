@@ -1,6 +1,6 @@
 """Maximum likelihood for a given number of states, and refits of it."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -90,23 +90,8 @@ def held_out_folds(n: int) -> list[Bools]:
     return [block % FOLDS == fold for fold in range(FOLDS)]
 
 
-def held_out_contrasts(fits: Sequence[tuple[Family, Run]], progress: Progress | None) -> Floats:
-    """−ln P(left-out blocks), summed over the folds, after refitting on the rest from each fit."""
-
-    def contrast(fit: tuple[Family, Run], report: Progress) -> float:
-        family, run = fit
-        total = np.nan if run.status == COLLAPSED else 0.0
-        for fold, left_out in enumerate(held_out_folds(len(family.problem.codes))):
-            note = stage(report, fold / FOLDS, (fold + 1) / FOLDS)
-            refit = Run(run.theta.copy(), run.k).advance(family.on_steps(~left_out), 200, 100 * TOLERANCE, note)
-            total += _left_out_contrast(family, refit, left_out)
-        return total
-
-    return np.array(parallel_map(contrast, fits, progress))
-
-
 def held_out_orders(family: Family, largest: int, seed: int, progress: Progress | None) -> Floats:
-    """The same for 1 … `largest` states, with a short search of its own in each fold.
+    """−ln P(left-out blocks) for 1 … `largest` states, summed over the folds, with a short search in each.
 
     Starting from the fits to all the data would favour large K: their spare states sit on the left-out values.
     """
@@ -116,12 +101,13 @@ def held_out_orders(family: Family, largest: int, seed: int, progress: Progress 
         if training.n < 2:
             return [np.nan] * largest
         runs = growing_fits(training, largest, seed, report, effort=HELD_OUT_EFFORT, max_steps=200, tolerance=1e-6)
-        return [_left_out_contrast(family, run, left_out) for run in runs]
+        return [left_out_contrast(family, run, left_out) for run in runs]
 
     return np.sum(parallel_map(contrasts, held_out_folds(len(family.problem.codes)), progress), axis=0)
 
 
-def _left_out_contrast(family: Family, run: Run, left_out: Bools) -> float:
+def left_out_contrast(family: Family, run: Run, left_out: Bools) -> float:
+    """−ln P(the left-out blocks), under a fit to the rest."""
     if run.status == COLLAPSED:
         return np.nan
     if not left_out.any():

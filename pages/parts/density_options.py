@@ -18,7 +18,7 @@ STATES = {CHOOSE: "Choose K for me"} | {str(k): str(k) for k in (*range(1, 9), 1
 SCALES = {"fitted": "By a smooth map", "unit": "As they are"}
 LARGEST_SIZES = {1: (12, 20, 30, 50, 72, 100), 2: (4, 6, 8, 10, 12)}
 PAPERS_BASES = {
-    "two-betas": "histogram",
+    "two-betas": "cosine",
     "three-betas": "histogram",
     "independent": "cosine",
     "rare-state": "cosine",

@@ -117,3 +117,9 @@ def test_two_columns_that_differ_only_in_their_correlation(method):
     assert abs(np.mean(model.viterbi(values) == states) - 0.5) > 0.4
     mesh = np.stack(np.meshgrid(*[np.linspace(-8, 8, 161)] * 2), axis=-1).reshape(-1, 2)
     assert model.density(mesh).sum(axis=1) * 0.01 == pytest.approx(1, abs=0.02)
+
+
+def test_held_out_scores_do_not_reward_spare_states():
+    path = hc.fit_densities(SKEWED.simulate(600, 10).values, range(1, 6), sizes=[9])
+    scores = path.held_out()
+    assert scores[0] > scores[1] + 50 and scores[-1] > scores[1]
