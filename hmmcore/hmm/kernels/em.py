@@ -53,7 +53,7 @@ def climb(
     Return its log-likelihood, the steps taken, the status, and the longest extrapolation to try next.
     """
     assert theta.flags.carray and theta.dtype == np.float64, "theta must be of the same type as its updates"
-    expect = expectation(problem.family, problem.values.shape[1] > 1, theta.shape[1])
+    expect = expectation(problem.family, problem.family == GAUSSIAN and problem.values.shape[1] > 1, theta.shape[1])
     like = problem, k, theta, work, theta, theta, theta
     return _climb(
         (address_of(expect, *like), address_of(_maximise, *like)),

@@ -157,8 +157,16 @@ def mixture_table(lanes: Lanes, parameters: Floats, columns: Ints, heights: Floa
 
 @inner
 def mixture_m_step(
-    lanes: Lanes, k: int, rounds: int, columns: Ints, heights: Floats, table: Floats, weights: Floats, old: Floats, new: Floats
-) -> None:  # fmt: skip
+    lanes: Lanes,
+    k: int,
+    rounds: int,
+    columns: Ints,
+    heights: Floats,
+    table: Floats,
+    weights: Floats,
+    old: Floats,
+    new: Floats,
+) -> None:
     """Share each observation's weight among the components in proportion to what they explain of it.
 
     Where components overlap, one such step falls short of the maximum, so it is taken for several `rounds`.
