@@ -4,11 +4,13 @@ import os
 
 import pytest
 
+from hmmcore.warm_up import compile_all
 from tests.browser import Visitor, chromium_path, launched_browser, running_app
 
 
 @pytest.fixture(scope="session")
 def address():
+    compile_all()  # or on a new install the first page's wait would count against a test
     with running_app() as (address, _):
         yield address
 
