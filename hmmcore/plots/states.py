@@ -62,7 +62,7 @@ def matrix_figure(model: HMM, colours: Colours = None, truth: HMM | None = None)
     order = list(range(k) if colours is None else colours)
     if truth is not None and k <= 4 and sorted(order) == list(range(truth.n_states)):
         true = truth.transition[np.ix_(order, order)]
-        text = [[f"{cell} ({_brief(p)})" for cell, p in zip(*rows)] for rows in zip(text, true)]
+        text = [[f"{cell}<br>({_brief(p)})" for cell, p in zip(*rows)] for rows in zip(text, true)]
     cells = {
         "type": "heatmap", "x": states, "y": states, "z": model.transition.round(5).tolist(), "zmin": 0, "zmax": 1,
         "colorscale": [[0, translucent(BLUE, 0.04)], [1, translucent(BLUE, 0.55)]], "showscale": False,
