@@ -20,7 +20,8 @@ class Student:
     def __init__(self, address, link):
         self.address = address
         self.page, _, self.query = link.lstrip("/").partition("?")
-        self.socket = connect(f"ws{address[4:]}/_stcore/stream", subprotocols=["streamlit"], max_size=None, proxy=None)
+        patient = {"open_timeout": PATIENCE, "ping_interval": None, "max_size": None}
+        self.socket = connect(f"ws{address[4:]}/_stcore/stream", subprotocols=["streamlit"], proxy=None, **patient)
         self.session, self.widgets, self.boards, self.errors = "", {}, [], []
         self.owners_seen = set()
         """The owners of uploads, whose names are in their files, that were named in any message."""
