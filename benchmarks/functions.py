@@ -7,6 +7,8 @@ from concurrent.futures import ProcessPoolExecutor
 import hmmcore as hc
 from benchmarks.measuring import best_seconds, duration, memory_samples
 
+PEERS = "hmmlearn.hmm", "vlmc", "cma"
+
 
 def cases_of(area):
     return list(importlib.import_module(f"benchmarks.{area}").cases())
@@ -36,6 +38,8 @@ def measure(area, index):
         row |= {"ten times": "refused", "peak MB": ""}
     if case.peer is None:
         return row | {"peer, at the usual size": "", "peer ÷ ours": ""}
+    for library in PEERS:  # outside the clock, and after our memory is measured
+        importlib.import_module(library)
     peer = best_seconds(case.peer, usual)
     return row | {
         "peer, at the usual size": f"{case.peer_name}: {duration(peer)}",
