@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 import hmmcore as hc
 from benchmarks.measuring import best_seconds, duration, memory_samples
 
-PEERS = "hmmlearn.hmm", "vlmc", "cma"
+PEERS = "hmmlearn.hmm", "vlmc"
 
 
 def cases_of(area):

@@ -23,7 +23,7 @@ from pages.parts.fingerprints import fingerprint, footprint, name_result
 
 Result = TypeVar("Result")
 
-CACHE_BYTES = 500_000_000
+CACHE_BYTES = 300_000_000
 CACHE_SECONDS = 3600
 GRACE_SECONDS = 0.5
 """A rerun with the same settings comes back for its job within this time."""
