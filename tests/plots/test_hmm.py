@@ -36,7 +36,7 @@ def test_colours_follow_the_truth_and_hold_along_the_dial():
         means = dict(zip(colours[row], path.model(row).emissions.means))
         assert len(means) == row + 1 and means[0] > 2.5 > means[1]
     cell = matrix_figure(path.model(1), colours[1], TRUTH)["data"][1]["text"][0]
-    assert cell == f"{path.model(1).transition[0, 0]:.2f} (0.80)"
+    assert cell == f"{path.model(1).transition[0, 0]:.2f}<br>(0.80)"
 
 
 def test_the_curves_and_the_histogram_have_the_same_mass_despite_an_outlier():
