@@ -14,7 +14,7 @@ from pages.parts.layout import heading, try_this, warn
 from pages.parts.settings import latest_fit, linked
 from pages.parts.study_boards import study_board, table_board
 from pages.parts.study_designs import METHODS, SIZES, Design, fitted_truth
-from pages.parts.study_runner import Run
+from pages.parts.study_runner import Run, let_the_page_load
 from pages.parts.study_tables import advice, calibration_tables, example_table, study_tables
 from pages.parts.teaching import seed_control
 from pages.parts.upload import uploaded_table
@@ -73,6 +73,7 @@ def run_study(from_fit: bool) -> None:
     study_tables(study, n, constant)
     try_this(prompts.CALIBRATE.values())
     if len(run.rounds) < samples and not run.stopped:
+        let_the_page_load()
         with st.sidebar.container(gap=None):
             run.advance(samples)
         st.rerun()

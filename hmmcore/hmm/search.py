@@ -19,6 +19,8 @@ from hmmcore.work import Progress, parallel_map, stage
 MAX_STEPS = 2000
 TOLERANCE = 1e-8
 """A fit has converged when an accelerated cycle gains less than this many nats for each observation."""
+RACE_TOLERANCE = 3e-7
+"""Enough to rank the starts on a long series. Only the winner is taken on to the full tolerance."""
 RACE_LENGTH = 60_000
 """Longer data race on blocks of this total length, and only the finalists see them all."""
 CELLS_PER_CALL = 20_000_000
@@ -28,6 +30,7 @@ SAME_OPTIMUM = 0.05
 PLAINLY_DIFFERENT = 5.0
 FINALISTS = 3
 SHORT_SERIES = 500
+LONG_SERIES = 5000
 MOST_REFINEMENTS = 5
 OUTCOMES = {CLIMBING: "out of iterations", CONVERGED: "converged", COLLAPSED: "degenerate"}
 
@@ -101,14 +104,16 @@ def best_fit(
     rng = np.random.default_rng([seed, k])
     track = _race_track(family)
     # Short series have the most local optima, and there starts cost next to nothing.
-    count = max(4, round(effort * np.clip(2800 / np.sqrt(len(track.problem.codes)), 24, 160)))
+    length = len(track.problem.codes)
+    count = max(4, round(effort * np.clip(min(2800 / np.sqrt(length), 160_000 / length), 20, 160)))
     ranks = starts.ranks_of(track)
     n_splits = round(0.4 * count) if smaller is not None and smaller.status != COLLAPSED else 0
     n_pairs = count // 4 if family.chain != INDEPENDENT else 0
     thetas = [*extra, *(starts.segmented(track, ranks, k, index, rng) for index in range(count - n_splits - n_pairs))]
     thetas += [starts.split(track, smaller.theta, k, index, rng) for index in range(n_splits) if smaller]
     thetas += starts.from_pairs(track, ranks, k, n_pairs, rng) if n_pairs else []
-    runs = race(track, [Run(theta, k) for theta in thetas], max_steps, tolerance, stage(progress, 0, 0.5))
+    rough = max(tolerance, RACE_TOLERANCE) if tolerance and length > LONG_SERIES else tolerance
+    runs = race(track, [Run(theta, k) for theta in thetas], max_steps, rough, stage(progress, 0, 0.5))
     patience = round(effort * (2 if family.n <= SHORT_SERIES else 1))
     for lap in range(MOST_REFINEMENTS):
         leader = runs[0]
@@ -116,10 +121,14 @@ def best_fit(
             break
         nearby = [Run(starts.neighbour(track, leader.theta, k, index, rng), k) for index in range(count // 3)]
         report = stage(progress, 0.7 - 0.2 / 2**lap, 0.7 - 0.1 / 2**lap)
-        runs = sorted(runs + race(track, nearby, max_steps, tolerance, report), key=lambda run: -run.score)
+        runs = sorted(runs + race(track, nearby, max_steps, rough, report), key=lambda run: -run.score)
         patience -= runs[0].score < leader.score + SAME_OPTIMUM
     best = runs[0]
     agreeing = sum(run.score > best.score - SAME_OPTIMUM for run in runs)
+    if track is family and best.status == CONVERGED and rough > tolerance:
+        polished = Run(best.theta.copy(), k, steps=best.steps, reach=best.reach)
+        polished.advance(family, max_steps - best.steps, tolerance, stage(progress, 0.7, 1))
+        best = polished if polished.status == CONVERGED else best
     if track is not family:
         finalists = [Run(run.theta, k) for run in _finalists(runs)]
         if smaller is not None and n_splits:

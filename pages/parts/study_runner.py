@@ -14,6 +14,7 @@ from pages.parts.study_designs import Design
 
 FIRST_RESULTS_SECONDS = 0.25
 REDRAW_SECONDS = 1.5
+LOADING_SECONDS = 1.0
 FAILURES_BEFORE_GIVING_UP = 5
 
 
@@ -61,6 +62,13 @@ class Run:
         st.progress(done / samples, width=70)
         label, icon = ("Continue", ":material/play_arrow:") if self.stopped else ("Stop", ":material/stop:")
         st.button(label, icon=icon, type="tertiary", on_click=setattr, args=(self, "stopped", not self.stopped))
+
+
+def let_the_page_load() -> None:
+    """A new visitor's browser is still fetching its scripts, which a server busy with fits hands out slowly."""
+    if "study-drawn" not in st.session_state:
+        st.session_state["study-drawn"] = True
+        time.sleep(LOADING_SECONDS)
 
 
 def _round(design: Design, index: int, progress: Progress) -> list[Replication | Failure]:
