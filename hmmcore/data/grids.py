@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import islice, zip_longest
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,6 +12,10 @@ from hmmcore.arrays import Ints
 from hmmcore.data.dialects import NO_SEPARATOR
 from hmmcore.data.headers import Row
 from hmmcore.limits import MAX_CELLS, MAX_COLUMNS, require_at_most
+from hmmcore.work import Progress, parallel_map
+
+SHARED_BYTES = 2_000_000
+"""Two threads share a file of this size."""
 
 
 def regular_cells(utf8: bytes, skipped_lines: int, separator: str, width: int) -> pa.Table | None:
@@ -21,8 +26,10 @@ def regular_cells(utf8: bytes, skipped_lines: int, separator: str, width: int) -
     if quoted and f'{separator} "'.encode() in utf8[:100_000]:
         return None
     names, tail = list(map(str, range(width))), utf8[-1000:]
-    body = pa.py_buffer(utf8)[: len(utf8) - len(tail) + len(tail.rstrip(b"\r\n"))]
-    reading = pyarrow.csv.ReadOptions(column_names=names, skip_rows=skipped_lines, use_threads=False)
+    end = len(utf8) - len(tail) + len(tail.rstrip(b"\r\n"))
+    # A quoted cell may hold a line end, so only a file without quotes can be cut at any one.
+    middle = utf8.find(b"\n", end // 2, end) + 1 if end > SHARED_BYTES and skipped_lines < 100 and not quoted else 0
+    pieces = [(0, middle, skipped_lines), (middle, end, 0)] if middle else [(0, end, skipped_lines)]
     parsing = pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False, newlines_in_values=quoted)
     as_text = pyarrow.csv.ConvertOptions(
         column_types=dict.fromkeys(names, pa.string()),
@@ -30,10 +37,21 @@ def regular_cells(utf8: bytes, skipped_lines: int, separator: str, width: int) -
         strings_can_be_null=True,
         check_utf8=False,
     )
+
+    def parse(piece: tuple[int, int, int], _: Progress) -> pa.Table:
+        start, stop, skipped = piece
+        reading = pyarrow.csv.ReadOptions(column_names=names, skip_rows=skipped, use_threads=False)
+        return pyarrow.csv.read_csv(pa.BufferReader(pa.py_buffer(utf8)[start:stop]), reading, parsing, as_text)
+
     try:
-        return pyarrow.csv.read_csv(pa.BufferReader(body), reading, parsing, as_text)
+        return pa.concat_tables(parallel_map(parse, pieces))
     except pa.ArrowInvalid:
         return None
+
+
+def converted(cells: pa.ChunkedArray, kind: pa.DataType) -> Any:
+    """The cells as a NumPy array of that type. Arrow raises if one of them is not."""
+    return pa.chunked_array(parallel_map(lambda chunk, _: chunk.cast(kind), cells.chunks), kind).to_numpy()
 
 
 def cells_of(rows: Iterable[Row]) -> pa.Table:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from hmmcore.arrays import Floats
 from hmmcore.data.cells import MISSING_NUMBERS, WITH_UNIT
-from hmmcore.data.grids import holds
+from hmmcore.data.grids import converted, holds
 from hmmcore.data.sources import Remarks, shown
 from hmmcore.data.tables import Table
 from hmmcore.errors import DataError, require_choice
@@ -82,7 +82,7 @@ def _plain_numbers(cells: pa.ChunkedArray, mark: str) -> Floats | None:
 
 
 def _cast(cells: pa.ChunkedArray) -> Floats:
-    return np.require(cells.cast(pa.float64()).to_numpy(), requirements="W")
+    return np.require(converted(cells, pa.float64()), requirements="W")
 
 
 def _tidied(cells: pa.ChunkedArray, missing: Collection[str]) -> pa.ChunkedArray:

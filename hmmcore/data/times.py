@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hmmcore.data.cells import CLOCK, MISSING_NUMBERS
+from hmmcore.data.grids import converted
 from hmmcore.data.sources import Remarks, shown
 from hmmcore.errors import DataError
 
@@ -38,7 +39,7 @@ def parse_dates(cells: pa.ChunkedArray, day_first: bool | None, remarks: Remarks
     for kind in pa.timestamp("us"), pa.timestamp("us", "UTC"):
         try:
             cells[:10].cast(kind)  # A cast that fails is slow, so try a few cells first.
-            dates = cells.cast(kind).to_numpy()
+            dates = converted(cells, kind)
         except pa.ArrowInvalid:
             continue
         if kind.tz:

@@ -21,7 +21,7 @@ from hmmcore.work import Progress, stage
 CELLS = {1: 512, 2: 40}
 """For each column. EM treats the points of a cell as one; the reported likelihood uses them as they are."""
 SETTLED = 0.01
-"""Nats. A cycle that gains less ends the fit; one more parameter costs over a hundred times as much."""
+"""Nats. A cycle that gains less ends the fit of a short series; one more parameter costs over a hundred times as much."""
 MAX_STEPS = 300
 REVIVAL = 0.003
 """EM multiplies weights, so it cannot raise one from zero. A start gets this share of the states' average."""
@@ -64,14 +64,14 @@ class Likelihood(Method):
         if k > 1 and len(self._least_squares.moments.firsts) and space.count <= 50:
             start = self._least_squares.search(space, k, None, stage(progress, 0, 0))
             extra.append(family.run_from(start, 10 * REVIVAL).theta)
-        options = {"max_steps": MAX_STEPS, "tolerance": SETTLED / family.n, "effort": 0.4}
+        options = {"max_steps": MAX_STEPS, "tolerance": self._tolerance, "effort": 0.4}
         smaller_run = None if smaller is None else family.run_from(smaller).advance(family, 0)
         run = best_fit(family, k, smaller_run, self.sample.seed, extra=extra, progress=progress, **options)  # type: ignore[arg-type]
         return self._estimate(space, run)
 
     def refine(self, start: Estimate, progress: Progress) -> Estimate:
         family = self._pooled(start.space)
-        run = family.run_from(start, REVIVAL).advance(family, MAX_STEPS, SETTLED / family.n, progress)
+        run = family.run_from(start, REVIVAL).advance(family, MAX_STEPS, self._tolerance, progress)
         return self._estimate(start.space, run)
 
     def score(self, fits: Sequence[Estimate], left_out: Bools, progress: Progress) -> Floats:
@@ -95,6 +95,11 @@ class Likelihood(Method):
     def _pooled(self, space: Space) -> Components:
         is_histogram = all(isinstance(basis, Splines) and basis.degree == 0 for basis in space.bases)
         return Components(self.sample, space, *(self._cells_of(space) if is_histogram else self._fine_cells))
+
+    @property
+    def _tolerance(self) -> float:
+        """For each observation. On a long series, spare states would crawl for hundreds of steps to gain one nat."""
+        return float(np.clip(1e-6 * self.sample.n, SETTLED, 20 * SETTLED)) / self.sample.n
 
     @cached_property
     def _fine_cells(self) -> tuple[Ints, Floats]:

@@ -287,3 +287,11 @@ def test_a_random_walk_is_pointed_out_until_it_is_differenced():
 def test_a_simulation_stands_for_its_values():
     sample = hc.HMM_PRESETS["three-poissons"].model.simulate(20)
     assert hc.as_series(sample).values.tolist() == sample.values.tolist()
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_file_that_two_threads_share_loses_no_row_at_the_cut(line_end):
+    values = np.random.default_rng(0).normal(size=200_000).round(6)
+    lines = ["A title", "step,level", *(f"{step},{value}" for step, value in enumerate(values, start=1))]
+    data = hc.read_series((line_end.join(lines) + line_end).encode())
+    assert data.values.tolist() == values.tolist() and data.rows[-1] == len(lines)
