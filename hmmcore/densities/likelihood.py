@@ -21,7 +21,7 @@ from hmmcore.work import Progress, stage
 CELLS = {1: 512, 2: 40}
 """For each column. EM treats the points of a cell as one; the reported likelihood uses them as they are."""
 SETTLED = 0.01
-"""Nats. A cycle that gains less ends the fit of a short series; one more parameter costs over a hundred times as much."""
+"""Nats. A cycle that gains less ends the fit of a short series; a parameter costs a hundred times as much."""
 MAX_STEPS = 300
 REVIVAL = 0.003
 """EM multiplies weights, so it cannot raise one from zero. A start gets this share of the states' average."""
