@@ -63,7 +63,7 @@ def fit_densities(
     if method != "likelihood":
         n = len(sample.runs(3))
         _require_enough(n, wanted[0], columns, "runs of three observed values")
-    notes = sample.notes() + [note for note in data_notes(series) if " is repeated " not in note]
+    notes = sample.notes() + data_notes(series, ties=False)
 
     def path_over(sizes: list[int], report: Progress) -> DensityPath:
         spaces = [Space.of(sample, basis, size) for size in sizes]

@@ -14,6 +14,7 @@ from hmmcore.hmm.families import MixtureFamily
 from hmmcore.hmm.fitting import left_out_contrast
 from hmmcore.hmm.kernels.em import STATIONARY
 from hmmcore.hmm.kernels.families import MIXTURE
+from hmmcore.hmm.kernels.recursions import SMALLEST_PROBABILITY
 from hmmcore.hmm.search import Run, best_fit
 from hmmcore.hmm.starts import assemble
 from hmmcore.work import Progress, stage
@@ -47,7 +48,7 @@ class Components(MixtureFamily):
 
     def run_from(self, start: Estimate, revival: float = 0.0) -> Run:
         weights = (1 - revival) * start.coefficients + revival * (start.coefficients.mean(axis=0) + 1e-3 / self.n_rows)
-        weights = np.maximum(weights / weights.sum(axis=1, keepdims=True), 1e-30)
+        weights = np.maximum(weights / weights.sum(axis=1, keepdims=True), SMALLEST_PROBABILITY)
         initial = None if start.initial is None else (start.initial + revival) / (1 + start.k * revival)
         return Run(assemble(self, start.transition + revival / self.n**0.5, weights.T, initial), start.k)
 

@@ -1,7 +1,5 @@
 """What is lost, and in which order, as three emission densities merge into one."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
@@ -16,13 +14,7 @@ SEPARATIONS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0)
 SIZES = (4, 5, 6, 7, 8, 10, 12)
 
 
-def separation_sweep(
-    transition: Floats,
-    n: int,
-    seed: int = 0,
-    separations: Sequence[float] = SEPARATIONS,
-    progress: Progress | None = None,
-) -> pd.DataFrame:
+def separation_sweep(transition: Floats, n: int, seed: int = 0, progress: Progress | None = None) -> pd.DataFrame:
     """One sample at each separation, fitted by likelihood with 1 to 4 states.
 
     `n_states` is the K selected and `triples` that fit's ‖ĝ − g*‖ / ‖g*‖. `densities` and `transitions` are the
@@ -43,4 +35,4 @@ def separation_sweep(
             "triples": path.relative_error(path.select(), truth),
         }
 
-    return pd.DataFrame(parallel_map(errors, separations, progress))
+    return pd.DataFrame(parallel_map(errors, SEPARATIONS, progress))

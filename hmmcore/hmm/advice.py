@@ -22,8 +22,8 @@ def suggest_family(data: Series | Symbols) -> str:
     return "poisson" if x.mean() < 5 or (0.25 < gap < 1 and x.mean() < 50) else "gaussian"
 
 
-def data_notes(data: Series | Symbols) -> list[str]:
-    """Outliers, heavy ties and trends."""
+def data_notes(data: Series | Symbols, *, ties: bool = True) -> list[str]:
+    """Outliers, trends, and heavy `ties`."""
     if isinstance(data, Symbols) or data.values.ndim > 1:
         return []
     steps = np.flatnonzero(data.observed)
@@ -37,14 +37,20 @@ def data_notes(data: Series | Symbols) -> list[str]:
         worst = int(np.argmax(np.abs(x - middle)))
         others = f", as do {beyond.sum() - 1} more" if beyond.sum() > 1 else ""
         notes.append(f"The value {x[worst]:.6g} in {data.place(steps[worst])} lies far from the rest{others}.")
+    if ties:
+        notes += _heavy_tie(x)
+    if data.n_sequences == 1 and _drifts(x):
+        notes.append("The series trends or wanders, so states may only slice its level. Try its differences.")
+    return notes
+
+
+def _heavy_tie(x: Any) -> list[str]:
     values, counts = np.unique(x, return_counts=True)
     top = int(np.argmax(counts))
     beside = np.r_[counts[max(top - 1, 0) : top], counts[top + 1 : top + 2], 0].max()
     if counts[top] >= max(5, 0.03 * len(x), 4 * beside) and len(values) > 20:
-        notes.append(f"The value {values[top]:.6g} is repeated {counts[top]:,} times.")
-    if data.n_sequences == 1 and _drifts(x):
-        notes.append("The series trends or wanders, so states may only slice its level. Try its differences.")
-    return notes
+        return [f"The value {values[top]:.6g} is repeated {counts[top]:,} times."]
+    return []
 
 
 def _drifts(x: Any) -> bool:

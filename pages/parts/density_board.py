@@ -1,5 +1,7 @@
 """The dial of /densities, the charts that it moves, and what speaks against the selected fit."""
 
+from typing import TypeGuard
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -27,14 +29,14 @@ HELD_OUT_HELP = (
 )
 
 
-def has_true_densities(truth: hc.HMM | None) -> bool:
+def has_true_densities(truth: hc.HMM | None) -> TypeGuard[hc.HMM]:
     return truth is not None and not truth.emissions.discrete
 
 
 def density_board(path: hc.DensityPath, truth: hc.HMM | None, progress: Progress) -> Board:
     models = {row: path.model(row) for row in path.staircase.rows.tolist()}
     colours, draw = colours_along(path, path.data, truth), emission_plot(path.data, truth)
-    errors = path.error_parts(truth) if truth is not None and has_true_densities(truth) else None
+    errors = path.error_parts(truth) if has_true_densities(truth) else None
     risks = errors["total"].to_numpy() if errors is not None and np.isfinite(errors["total"]).all() else None
     if errors is None or risks is None:
         score_panel, about_best = _held_out_panel(path, stage(progress, 0, 0.9))

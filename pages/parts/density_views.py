@@ -42,16 +42,12 @@ class Selected:
 
     @classmethod
     def of(cls, fit: Fit) -> "Selected":
-        return compute("Drawing the fit", _selected, fit.path, fit.path.row(fit.constant), fit.truth)
+        return compute("Drawing the fit", cls, fit.path, fit.path.row(fit.constant), fit.truth)
 
     def panel(self, title: str, model: hc.HMM, width: int) -> Panel:
         return Panel(
             title, self.draw(model, colours_like(model, self.model, self.path.data, self.colours)), width, HEIGHT
         )
-
-
-def _selected(path: hc.DensityPath, row: int, truth: hc.HMM | None) -> Selected:
-    return Selected(path, row, truth)
 
 
 def series_view(fit: Fit) -> None:
@@ -133,7 +129,7 @@ def _comparison(selected: Selected, models: dict[str, hc.HMM]) -> tuple[list[Pan
     for title, model in models.items():
         sizes = model.emissions.sizes  # type: ignore[attr-defined]
         row = {"M": ", ".join(map(str, sizes if len(set(sizes)) > 1 else sizes[:1]))}
-        if truth is not None and has_true_densities(truth):
+        if has_true_densities(truth):
             row["L¹ error of each density"] = ", ".join(f"{e:.3f}" for e in path.emission_errors(model, truth, norm=1))
             row["Worst squared L² error"] = f"{path.emission_errors(model, truth).max() ** 2:.4f}"
             row["Relative error on triples"] = f"{path.relative_error(model, truth):.1%}"
