@@ -9,11 +9,16 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+
 ROOT = Path(__file__).parent.parent
+PATIENCE_SECONDS = 120
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 IDLE = """() => document.querySelector('[data-test-script-state="notRunning"]') && document.querySelector("h1")
   && !document.querySelector('.dial[aria-busy="true"], [data-testid="stSkeleton"]')
   && [...document.querySelectorAll('[class*="st-key-board-"]')].every((board) => board.querySelector(".dial"))"""
+UNFOLDED = "(panel) => panel.open && !panel.getAnimations().length && panel.scrollHeight <= panel.clientHeight"
 
 
 def chromium_path():
@@ -49,13 +54,34 @@ def running_app(command=(sys.executable, "-m", "streamlit", "run", "app.py"), cw
         server.wait()
 
 
+class Reruns:
+    """Follows a page's socket. Until a busy server starts the run it was asked for, the page itself looks idle."""
+
+    def __init__(self, page):
+        self.awaited = []
+        page.on("websocket", self._follow)
+
+    def _follow(self, connection):
+        connection.on("framesent", self._sent)
+        connection.on("framereceived", self._received)
+
+    def _sent(self, frame):
+        if BackMsg.FromString(frame).HasField("rerun_script"):
+            self.awaited = ["new_session", "script_finished"]
+
+    def _received(self, frame):
+        if self.awaited and ForwardMsg.FromString(frame).WhichOneof("type") == self.awaited[0]:
+            self.awaited.pop(0)
+
+
 class Visitor:
     """One person's browser. `page` is Playwright's."""
 
     def __init__(self, browser, address, width=1366, height=768, theme="light"):
         self.address, self.faults = address, []
         self.page = browser.new_page(viewport={"width": width, "height": height}, color_scheme=theme)
-        self.page.set_default_timeout(120_000)
+        self.page.set_default_timeout(1000 * PATIENCE_SECONDS)
+        self.reruns = Reruns(self.page)
         self.page.on("pageerror", lambda error: self.faults.append(f"script error: {error}"))
         self.page.on("request", self._check_request)
 
@@ -69,16 +95,29 @@ class Visitor:
 
     def settle(self):
         """Wait until the script has run and the charts are drawn."""
-        for _ in range(2):
+        deadline, quiet_looks = time.monotonic() + PATIENCE_SECONDS, 0
+        while quiet_looks < 2:
+            assert time.monotonic() < deadline, "the server did not answer"
             self.page.wait_for_timeout(250)
             self.page.wait_for_function(IDLE)
+            quiet_looks = 0 if self.reruns.awaited else quiet_looks + 1
         for exception in self.page.get_by_test_id("stException").all():
             self.faults.append(f"traceback at {self.page.url}: {exception.inner_text()}")
         return self
 
+    def unfold(self, title):
+        """Open an expander to its full height. While it grows it may scroll, which closes any list opened in it."""
+        summary = self.page.locator("summary", has_text=title).first
+        summary.click()
+        self.page.wait_for_function(UNFOLDED, arg=summary.locator("..").element_handle())
+        return self.settle()
+
     def choose(self, label, option):
         """Pick an option of a select box."""
-        self.page.get_by_test_id("stSelectbox").filter(has_text=label).first.locator("input").click()
+        box = self.page.get_by_test_id("stSelectbox").filter(has_text=label).first.locator("input")
+        box.scroll_into_view_if_needed()  # ahead of the click, since a scroll closes the list
+        self.settle()
+        box.click()
         self.page.get_by_role("option", name=option).first.click()
         return self.settle()
 

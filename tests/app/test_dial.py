@@ -38,7 +38,7 @@ def curve(visitor, title, name):
 
 def test_the_start_page_leads_to_the_pages_and_the_lesson_plans(visit):
     visitor = visit("/")
-    visitor.page.get_by_text("Bias, variance and the penalty").click()
+    visitor.unfold("Bias, variance and the penalty")
     step = visitor.page.get_by_role("link", name="Under the minimal penalty").evaluate("(link) => link.href")
     assert step == f"{visitor.address}/bias-variance?bv_c=0.7"
     visitor.page.get_by_test_id("stMain").get_by_role("link", name="Confidence").click()

@@ -80,7 +80,7 @@ def test_a_failed_upload_loses_nothing_and_can_be_mended(visit, well, tmp_path):
 def test_a_saved_model_decodes_pasted_values(visit, tmp_path):
     (tmp_path / "model.json").write_text(TRUTH.to_json())
     visitor = visit("/inspect?source=upload&model=saved&inspect_tab=Export")
-    visitor.sidebar.get_by_text("Or paste it").first.click()
+    visitor.unfold("Or paste it")
     values = TRUTH.simulate(40).values.round(2)
     visitor.page.get_by_label("Pasted text").first.fill(" ".join(map(str, values)))
     visitor.page.keyboard.press("Control+Enter")

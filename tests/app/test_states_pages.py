@@ -31,7 +31,7 @@ def test_the_dial_moves_the_fit_and_inspect_takes_it_over(visit):
 
 def test_an_edited_model_survives_a_mistake_and_travels_in_the_link(visit):
     visitor = visit("/states?preset=three-poissons&largest_k=3")
-    visitor.sidebar.get_by_text("Edit the matrix and the laws").click()
+    visitor.unfold("Edit the matrix and the laws")
     matrix, laws = (visitor.page.get_by_role("textbox", name=name) for name in ("Transition matrix", "Emission laws"))
     matrix.fill("9/10 1/10\n0.2 0.7")
     laws.fill("poisson(2)\npoisson(9)")
@@ -49,7 +49,7 @@ def test_the_textbook_table_and_its_other_conventions(visit):
     visitor = visit("/states?example=earthquakes&largest_k=4")
     assert all(text in visitor.text for text in ("-342.32", "-329.46", "n = 107", "AIC 3, BIC 3"))
     assert "Zucchini" in visitor.sidebar.inner_text()
-    visitor.sidebar.get_by_text("Penalty and assumptions").click()
+    visitor.unfold("Penalty and assumptions")
     assert visitor.choose("First state", "Free").sentence.startswith("K = 2")
     visitor.click("Are the states real?", "tab")
     assert "Memory pays" in visitor.text and visitor.drawing("Independent states: K = 2")
