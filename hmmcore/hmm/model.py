@@ -111,9 +111,9 @@ class HMM(Saveable, kind="hmm"):
         """ln P(likeliest path, data), and that path."""
         dataset, width = self._accept(data), width_for(self.n_states)
         table, codes = self.emissions.log_table(dataset, width)
-        best, path = np.empty((len(codes), width)), np.empty(len(codes), np.int64)
+        sources, path = np.empty((len(codes), width), np.uint8), np.empty(len(codes), np.int64)
         logs = self._log_chain(width)
-        joint = recursions.viterbi((0,) * width, logs[:1], logs[1:], table, codes, dataset.bounds, best, path)
+        joint = recursions.viterbi((0,) * width, logs[:1], logs[1:], table, codes, dataset.bounds, sources, path)
         self._require_possible(joint, dataset)
         return joint, path
 

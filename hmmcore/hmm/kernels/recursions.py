@@ -12,6 +12,7 @@ from hmmcore.arrays import Floats, Ints
 from hmmcore.compiled import inner, kernel
 from hmmcore.hmm.kernels.vectors import (
     Lanes,
+    add_outer,
     filled,
     largest,
     max_plus_matrix,
@@ -40,13 +41,15 @@ def exponentiate(lanes: Lanes, table: Floats, counts: Floats) -> float:
         top = largest(logs)
         if counts[index] > 0:
             removed += counts[index] * top
-        x = maximum(logs - top, LOWEST_LOG_RATIO)
-        rounded = x * (1 / math.log(2)) + ROUNDER
-        rest = x - (rounded - ROUNDER) * math.log(2)
-        series = filled(0.0, lanes)
+        put(table, index, maximum(logs - top, LOWEST_LOG_RATIO))
+    entries = table.reshape(-1)  # one flat loop fills whole registers, however few the states
+    for index in range(len(entries)):
+        rounded = entries[index] * (1 / math.log(2)) + ROUNDER
+        rest = entries[index] - (rounded - ROUNDER) * math.log(2)
+        series = 0.0
         for power in range(len(TAYLOR)):
             series = series * rest + TAYLOR[power]
-        put(table, index, series * shifted_into_exponent(rounded))
+        entries[index] = series * shifted_into_exponent(rounded)
     return removed
 
 
@@ -70,14 +73,14 @@ def forward(
         predicted = row(initial, 0, lanes)
         mass = 1.0
         for t in range(bounds[sequence], bounds[sequence + 1]):
-            current = predicted * row(table, codes[t], lanes)
-            mass, scales[t] = total(current), 1.0
+            emitted = row(table, codes[t], lanes)
+            mass, scales[t] = total(predicted * emitted), 1.0
             if mass < SMALLEST_PROBABILITY:
                 log_likelihood += math.log(mass)
                 mass, scales[t] = 1.0, 1 / mass
-                current = current * scales[t]
-            put(alpha, t, current)
-            predicted = times_matrix(current, transition)
+                emitted = emitted * scales[t]
+            put(alpha, t, predicted * emitted)
+            predicted = times_matrix(predicted, emitted, transition)
         log_likelihood += math.log(mass)
     return log_likelihood
 
@@ -99,10 +102,9 @@ def backward(
         beta = filled(1 / total(row(alpha, last, lanes)), lanes)
         for t in range(last, first, -1):
             put(alpha, t, row(alpha, t, lanes) * beta)
-            ahead = row(table, codes[t], lanes) * scales[t] * beta
-            beta = times_matrix(ahead, transposed)
-            for state in range(len(lanes)):
-                put(pairs, state, row(pairs, state, lanes) + alpha[t - 1, state] * ahead)
+            emitted = row(table, codes[t], lanes) * scales[t]
+            add_outer(pairs, alpha, t - 1, emitted * beta)
+            beta = times_matrix(beta, emitted, transposed)
         put(alpha, first, row(alpha, first, lanes) * beta)
 
 
@@ -164,25 +166,23 @@ def viterbi(
     table: Floats,
     codes: Ints,
     bounds: Ints,
-    best: Floats,
+    sources: Ints,
     path: Ints,
 ) -> float:
-    """Fill `path` with the likeliest states, and return ln P(path, observations). Every argument is in logs."""
-    joint = 0.0
+    """Fill `path` with the likeliest states, and return ln P(path, observations). Every probability is in logs.
+
+    `sources[t, j]` becomes the state at t on the best way to state j at t + 1.
+    """
+    joint, ending = 0.0, np.empty((1, len(lanes)))
     for sequence in range(len(bounds) - 1):
         first, end = bounds[sequence], bounds[sequence + 1]
-        reached = row(initial, 0, lanes)
+        reached = current = row(initial, 0, lanes)
         for t in range(first, end):
             current = reached + row(table, codes[t], lanes)
-            put(best, t, current)
-            reached = max_plus_matrix(current, transition)
-        joint += largest(row(best, end - 1, lanes))
-        state = 0
-        for t in range(end - 1, first - 1, -1):
-            following, state, top = state, 0, -math.inf
-            for candidate in range(len(lanes)):
-                score = best[t, candidate] + (transition[candidate, following] if t < end - 1 else 0.0)
-                if score > top:
-                    state, top = candidate, score
-            path[t] = state
+            reached = max_plus_matrix(current, transition, sources, t)
+        joint += largest(current)
+        put(ending, 0, current)
+        state = path[end - 1] = np.argmax(ending[0])
+        for t in range(end - 2, first - 1, -1):
+            state = path[t] = sources[t, state]
     return joint

@@ -73,7 +73,18 @@ def _repeated(builder: Any, number: Any, width: int) -> Any:
 def _address(context: Any, builder: Any, kind: Any, matrix: Any, index: Any, width: int) -> Any:
     data = context.make_array(kind)(context, builder, matrix).data
     start = builder.gep(data, [builder.mul(index, index.type(width))])
-    return builder.bitcast(start, ir.VectorType(ir.DoubleType(), width).as_pointer())
+    return builder.bitcast(start, ir.VectorType(context.get_data_type(kind.dtype), width).as_pointer())
+
+
+def _rows(context: Any, builder: Any, kind: Any, matrix: Any, width: int) -> list[Any]:
+    addresses = (_address(context, builder, kind, matrix, cgutils.intp_t(index), width) for index in range(width))
+    return [builder.load(address, align=8) for address in addresses]
+
+
+def _by_row(builder: Any, operation: Operation, vector: Any, rows: list[Any]) -> list[Any]:
+    """operation(vector[i], rows[i]), for each i."""
+    wide = (_repeated(builder, entry, len(rows)) for entry in _entries(builder, vector))
+    return [operation(builder, entry, each) for entry, each in zip(wide, rows)]
 
 
 @intrinsic
@@ -104,14 +115,64 @@ def filled(_: Any, number: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def shifted_into_exponent(_: Any, vector: Any) -> Any:
-    """The floats whose exponent fields are the low bits of each entry."""
+def shifted_into_exponent(_: Any, number: Any) -> Any:
+    """The float whose exponent field is the low bits of this one."""
 
     def build(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        whole = ir.VectorType(ir.IntType(64), vector.width)
+        whole = ir.IntType(64)
         return builder.bitcast(builder.shl(builder.bitcast(args[0], whole), whole(52)), args[0].type)
 
-    return vector(vector), build
+    return types.float64(types.float64), build
+
+
+@intrinsic
+def add_outer(_: Any, matrix: Any, left: Any, index: Any, right: Any) -> Any:
+    """matrix[i] += left[index, i] · right, for every i. As a plain loop it is several times slower at 20 states."""
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> None:
+        factors = _address(context, builder, left, args[1], args[2], right.width)
+        factors = builder.bitcast(factors, ir.DoubleType().as_pointer())
+        for lane in map(cgutils.intp_t, range(right.width)):
+            address = _address(context, builder, matrix, args[0], lane, right.width)
+            factor = _repeated(builder, builder.load(builder.gep(factors, [lane])), right.width)
+            term = _multiply(builder, factor, args[3])
+            builder.store(_add(builder, builder.load(address, align=8), term), address, align=8)
+
+    return types.none(matrix, left, types.intp, right), build
+
+
+@intrinsic
+def times_matrix(_: Any, vector: Any, weights: Any, matrix: Any) -> Any:
+    """Σ_i vector[i] · weights[i] · matrix[i].
+
+    A recursion waits only for `vector`, so with few states it pays to weight the matrix in the meantime.
+    """
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        factors, rows = args[0], _rows(context, builder, matrix, args[2], vector.width)
+        if vector.width <= 4:
+            rows = _by_row(builder, _multiply, args[1], rows)
+        else:
+            factors = _multiply(builder, factors, args[1])
+        return _in_pairs(builder, _add, _by_row(builder, _multiply, factors, rows))
+
+    return vector(vector, weights, matrix), build
+
+
+@intrinsic
+def max_plus_matrix(_: Any, vector: Any, matrix: Any, winners: Any, index: Any) -> Any:
+    """max_i vector[i] + matrix[i]. The first i that reaches each maximum goes into the bytes of winners[index]."""
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        terms = _by_row(builder, _add, args[0], _rows(context, builder, matrix, args[1], vector.width))
+        top, as_bytes = _in_pairs(builder, _larger, terms), ir.VectorType(cgutils.int8_t, vector.width)
+        first = as_bytes(0)
+        for i in reversed(range(vector.width)):
+            first = builder.select(builder.fcmp_ordered("==", terms[i], top), as_bytes(i), first)
+        builder.store(first, _address(context, builder, winners, args[2], args[3], vector.width), align=1)
+        return top
+
+    return vector(vector, matrix, winners, types.intp), build
 
 
 def _widened(a: Any, b: Any) -> Vector | None:
@@ -144,21 +205,6 @@ def _reduction(operation: Operation) -> Any:
     return reduce
 
 
-def _product(plus: Operation, times: Operation) -> Any:
-    @intrinsic
-    def multiply(_: Any, vector: Any, matrix: Any) -> Any:
-        def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
-            terms = []
-            for index, entry in enumerate(_entries(builder, args[0])):
-                address = _address(context, builder, matrix, args[1], cgutils.intp_t(index), vector.width)
-                terms.append(times(builder, _repeated(builder, entry, vector.width), builder.load(address, align=8)))
-            return _in_pairs(builder, plus, terms)
-
-        return vector(vector, matrix), build
-
-    return multiply
-
-
 def _teach(symbol: Any, operation: Operation) -> None:
     type_callable(symbol)(lambda _: _widened)
     for sides in (Vector, Vector), (Vector, types.Float), (types.Float, Vector):
@@ -170,7 +216,3 @@ _teach(operator.sub, _subtract)
 _teach(operator.mul, _multiply)
 total = _reduction(_add)
 largest = _reduction(_larger)
-times_matrix = _product(_add, _multiply)
-"""Σ_i vector[i] · matrix[i]."""
-max_plus_matrix = _product(_larger, _add)
-"""max_i vector[i] + matrix[i]."""
