@@ -84,6 +84,7 @@ class Gaussian(Emissions, family="gaussian"):
             self.sds = finite_array("sds", sds, self.means.shape)
             if (self.sds <= 0).any():
                 raise DataError("Every standard deviation must be positive.")
+            require_squarable(self.sds)
             self.covariances: Floats = self.sds.reshape(k, d, 1) ** 2 * np.eye(d)
         else:
             self.covariances = finite_array("covariances", covariances, (k, d, d))
@@ -196,6 +197,13 @@ def distinct_observations(data: Series | Symbols, discrete: bool) -> tuple[Any, 
         observed = data.observed
         points, codes = data.values[observed], np.where(observed, np.cumsum(observed) - 1, -1)
     return points, np.where(codes < 0, len(points), codes).astype(np.int32)
+
+
+def require_squarable(spreads: Floats) -> None:
+    """Gaussian densities go through the variance, which must neither overflow nor underflow."""
+    for spread in spreads.min(), spreads.max():
+        if not 1e-150 <= spread <= 1e150:
+            raise DataError(f"A spread of {spread:.3g} is outside the range 1e-150 to 1e150. Rescale the values.")
 
 
 def as_counts(data: Any) -> Series:

@@ -9,7 +9,16 @@ from scipy import special
 from hmmcore.arrays import Bools, Floats, Ints
 from hmmcore.data.datasets import Series, Symbols, as_series, as_symbols
 from hmmcore.errors import DataError, require_choice
-from hmmcore.hmm.emissions import Categorical, Emissions, Gaussian, Poisson, as_counts, as_rows, distinct_observations
+from hmmcore.hmm.emissions import (
+    Categorical,
+    Emissions,
+    Gaussian,
+    Poisson,
+    as_counts,
+    as_rows,
+    distinct_observations,
+    require_squarable,
+)
 from hmmcore.hmm.kernels.em import FREE, INDEPENDENT, STATIONARY, Problem
 from hmmcore.hmm.kernels.families import COMMON, GAUSSIAN, KNOWN, MIXTURE, OWN, POISSON
 from hmmcore.hmm.model import HMM, FitReport
@@ -138,6 +147,7 @@ class GaussianFamily(Family):
             raise DataError(
                 f"All {self.n} values{' of a column' * (self.d > 1)} are equal, so there is no spread to model."
             )
+        require_squarable(self.scale)
         is_new = np.diff(ordered, axis=0) > 0
         self.n_distinct = int(is_new.sum(axis=0).max()) + 1
         self.most_repeats = int(np.diff(np.flatnonzero(np.r_[True, is_new[:, 0], True])).max()) if self.d == 1 else 1

@@ -43,6 +43,15 @@ def test_units_move_every_likelihood_by_the_jacobian_alone(scale, shift):
     assert (moved.select().viterbi(moved.data) == plain.select().viterbi(values)).all()
 
 
+@pytest.mark.parametrize("scale", [1e-200, 1e-160, 1e160])
+def test_units_whose_variance_is_no_float_are_refused(scale):
+    for values in blocks(), np.c_[blocks(), noise(200, seed=1)]:
+        with pytest.raises(hc.DataError, match="Rescale"):
+            hc.fit_orders(scale * values, "gaussian", 2)
+    with pytest.raises(hc.DataError, match="Rescale"):
+        hc.Gaussian([0, 1], [1, scale])
+
+
 def test_ties_are_named_and_get_no_spike():
     values = noise(200)
     values[80:110] = 0
