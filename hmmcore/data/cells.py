@@ -33,7 +33,7 @@ _DATE = re.compile(
 _DIGITS = r"(?:\d{1,3}(?:[ ',.]\d{2,3})*[ ',.]\d{3}|\d+)"
 NUMBER = re.compile(rf"[-+]?(?:{_DIGITS}(?:[.,]\d*)?|[.,]\d+)(?:[ed][-+]?\d+)?|[-+]?inf(?:inity)?", re.IGNORECASE)
 WITH_UNIT = re.compile(
-    r"[-+(]?(?P<before>[$€£¥])? ?[-+]?[\d.,' ]*\d\)? ?(?P<after>[%‰°$€£¥]\w?| [^\W\d][\w/]{0,5}|[kcm]?[mgs])?"
+    r"[-+(]?(?P<before>[$€£¥])? ?[-+]?[\d.,' ]*\d[-)]? ?(?P<after>[%‰°$€£¥]\w?| [^\W\d][\w/]{0,5}|[kcm]?[mgs])?"
 )
 
 

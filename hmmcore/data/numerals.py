@@ -91,8 +91,9 @@ def _tidied(cells: pa.ChunkedArray, missing: Collection[str]) -> pa.ChunkedArray
     text = pc.ascii_lower(pc.ascii_trim_whitespace(cells))
     codes = pa.array([*MISSING_NUMBERS, *(code.strip().lower() for code in missing)])
     text = pc.if_else(pc.is_in(text, codes), None, text)
-    if pc.any(pc.ends_with(text, ")")).as_py():  # Accountants' negatives.
-        text = pc.replace_substring_regex(text, r"^\((.*\d.*)\)$", r"-\1")
+    for last, negative in (")", r"^\((.*\d.*)\)$"), ("-", r"^([^-+]*\d)-$"):  # Accountants' negatives.
+        if pc.any(pc.ends_with(text, last)).as_py():
+            text = pc.replace_substring_regex(text, negative, r"-\1")
     return text
 
 

@@ -53,6 +53,7 @@ FORMS = {
     "Fortran exponents": table(" ", number=lambda value: f"{value:.6E}".replace("E", "D")),
     "true minus": table().replace(",-", ",−"),
     "currency": table(number=lambda value: f"(${-value})" if value < 0 else f"${value}"),
+    "trailing minus": table(number=lambda value: f"{-value}-" if value < 0 else f"{value}"),
     "unit": table(number="{} kg".format),
     "Windows": table().replace("\n", "\r\n").encode("utf-8-sig"),
     "old Mac": table().replace("\n", "\r"),
