@@ -65,8 +65,9 @@ def install_rows(only):
 
 
 def wait_for_helpers(server):
-    """Until the server's background compiler has found nothing to do."""
-    while any(child.status() != psutil.STATUS_ZOMBIE for child in psutil.Process(server.pid).children()):
+    """Until the server's background compiler has ended, and the server has loaded its kernels."""
+    process = psutil.Process(server.pid)
+    while process.children() or process.cpu_percent(0.5) > 20:
         time.sleep(0.2)
 
 

@@ -38,6 +38,12 @@ def start_in_background() -> "subprocess.Popen[bytes] | None":
     )
 
 
+def load_after(helper: "subprocess.Popen[bytes]") -> None:
+    """Once the helper has filled the cache, load it here, so that no page's first visitor waits for that."""
+    if helper.wait() == 0:
+        compile_all()
+
+
 def _assist() -> None:
     def end_with_parent() -> None:
         os.read(sys.stdin.fileno(), 1)
@@ -51,7 +57,7 @@ def _assist() -> None:
 
 
 def _densities() -> None:
-    values = hc.HMM([[0.9, 0.1], [0.1, 0.9]], hc.Gaussian([0, 3], [1, 1])).simulate(200).values
+    values = hc.HMM([[0.9, 0.1], [0.1, 0.9]], ["normal(0, 1)", "normal(3, 1)"]).simulate(200).values
     for method, basis in ("least-squares", "cosine"), ("likelihood", "spline"), ("least-squares", "spline"):
         hc.fit_densities(values, 2, method, basis, sizes=[5]).select().viterbi(values)
 

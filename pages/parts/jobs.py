@@ -18,7 +18,7 @@ import streamlit as st
 from cachetools import TTLCache
 
 from hmmcore.compiled import is_compiling
-from hmmcore.warm_up import start_in_background
+from hmmcore.warm_up import load_after, start_in_background
 from pages.parts.fingerprints import fingerprint, footprint, name_result
 
 Result = TypeVar("Result")
@@ -38,7 +38,6 @@ _pool = ThreadPoolExecutor(32, thread_name_prefix="fit")
 _lock = threading.Condition()
 _running: dict[str, "_Job"] = {}
 _results: TTLCache[str, tuple[Any, int]] = TTLCache(CACHE_BYTES, CACHE_SECONDS, getsizeof=lambda entry: entry[1])
-_start_once = functools.cache(start_in_background)
 
 
 def compute(label: str, function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Result:
@@ -74,7 +73,13 @@ def compute(label: str, function: Callable[..., Result], /, *args: Any, **kwargs
 def compile_in_background() -> None:
     """Once the first page is up, get the other pages' kernels ready."""
     with _lock:
-        _start_once()
+        _warm_up_once()
+
+
+@functools.cache
+def _warm_up_once() -> None:
+    if helper := start_in_background():
+        threading.Thread(target=load_after, args=(helper,), daemon=True).start()
 
 
 class _Abandoned(Exception):
