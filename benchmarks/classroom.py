@@ -29,7 +29,7 @@ SHARED_LINKS = "/states?seed={}", "/densities?seed={}", "/trees?tree_seed={}"
 OWN_PAGES = "/densities", "/states", "/trees", "/bias-variance", "/confidence"
 UPLOAD_ROWS = 1000
 HUGE_FIT = "/states?n=1000000&largest_k=20"
-SOAK_LINK, SOAK_FITS = "/trees?tree_n=1000000", 100
+SOAK_LINK, SOAK_FITS = "/trees?tree_n=1000000", 400
 SERVER = """
 import logging, sys
 from hmmcore.launcher import main

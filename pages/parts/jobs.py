@@ -4,6 +4,7 @@ Jobs share the cores by pausing when they report progress. The briefest go first
 """
 
 import functools
+import gc
 import inspect
 import logging
 import math
@@ -38,6 +39,7 @@ _pool = ThreadPoolExecutor(32, thread_name_prefix="fit")
 _lock = threading.Condition()
 _running: dict[str, "_Job"] = {}
 _results: TTLCache[str, tuple[Any, int]] = TTLCache(CACHE_BYTES, CACHE_SECONDS, getsizeof=lambda entry: entry[1])
+_bytes_since_collection = 0
 
 
 def compute(label: str, function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Result:
@@ -82,6 +84,21 @@ def _warm_up_once() -> None:
         threading.Thread(target=load_after, args=(helper,), daemon=True).start()
 
 
+def _keep(key: str, result: Any) -> None:
+    """Cache a result, and collect garbage each time the cache has turned over.
+
+    A finished run of a page holds its results in reference cycles. Python's collector counts objects, not bytes, and
+    would let a gigabyte of them pile up.
+    """
+    global _bytes_since_collection
+    size = min(footprint(result) + 20_000, CACHE_BYTES // 2)
+    with _lock:
+        _results[key] = result, size
+        turnovers, _bytes_since_collection = divmod(_bytes_since_collection + size, CACHE_BYTES)
+    if turnovers:
+        gc.collect()
+
+
 class _Abandoned(Exception):
     pass
 
@@ -101,9 +118,7 @@ class _Job:
             self._stop_if_abandoned()
             result = call(progress=self._report) if "progress" in inspect.signature(call).parameters else call()
             name_result(result, self.key)
-            size = min(footprint(result) + 20_000, CACHE_BYTES // 2)
-            with _lock:
-                _results[self.key] = result, size
+            _keep(self.key, result)
             _log.debug("finished %s", self.key)
             return result
         finally:

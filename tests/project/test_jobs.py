@@ -1,6 +1,8 @@
 """The app's shared work: done once, stopped when nobody waits, and kept within a bound."""
 
+import gc
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from unittest.mock import MagicMock
@@ -144,3 +146,15 @@ def test_the_key_tells_apart_bound_options_and_closures():
 def test_the_footprint_counts_each_array_once():
     array = np.zeros(1_000_000, np.uint8)
     assert footprint({"a": [array, array], "b": (array.copy(),)}) == pytest.approx(2_000_000, rel=0.01)
+
+
+def test_a_dropped_result_is_freed_even_if_a_cycle_held_it(monkeypatch):
+    monkeypatch.setattr(jobs, "CACHE_BYTES", jobs._results.maxsize)
+    finished_page = [jobs.compute("", zeros, 2_000_000)]
+    finished_page.append(finished_page)
+    first = weakref.ref(finished_page[0])
+    gc.collect()  # now the cycle is old, and the routine collections pass it by
+    del finished_page
+    for seed in range(1, 7):
+        jobs.compute("", zeros, 2_000_000, seed)
+    assert first() is None
