@@ -13,7 +13,8 @@ from hmmcore.errors import DataError
 NO_SEPARATOR = "\x1f"
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 HEAD_CHARACTERS = 1_000_000
-_RECORD = re.compile(r"""(?:[^\n"]++|(?<![^,;\t\n])"(?:[^"]|""){0,300}+"(?![^,;\t\n])|")*+\n?""")
+# Possessive quantifiers would suit this, but Python 3.11.2 matches them wrongly.
+_RECORD = re.compile(r"""(?:[^\n"]+|(?<![^,;\t\n])"(?:[^"]|""){0,300}"(?![^,;\t\n])|")*\n?""")
 
 
 def lines_of(text: str) -> Iterator[str]:
