@@ -10,12 +10,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
 
 import hmmcore as hc
 from benchmarks.files import TRUTH
 from benchmarks.in_browser import wait_for_helpers
-from benchmarks.measuring import duration, memory_samples
+from benchmarks.measuring import duration, is_busy, memory_samples
 from benchmarks.students import Student
 from tests.browser import running_app
 
@@ -74,10 +73,6 @@ def soak_rows(_):
                     student.set_number("Seed", seed)
             assert not student.errors, student.errors
             yield {"fits so far": seed, "peak MB": round(max(megabytes)), "MB at the end": round(megabytes[-1])}
-
-
-def is_busy(server):
-    return psutil.Process(server.pid).cpu_percent(0.5) > 20
 
 
 def hold_lesson(address, server, lesson, log):

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.files import as_csv, dated, fasta
-from benchmarks.measuring import duration
+from benchmarks.measuring import duration, is_busy
 from tests.browser import Visitor, launched_browser, running_app
 
 PAGES = "/confidence", "/bias-variance", "/code-lengths", "/densities", "/states", "/trees", "/inspect", "/calibrate"
@@ -66,8 +66,7 @@ def install_rows(only):
 
 def wait_for_helpers(server):
     """Until the server's background compiler has ended, and the server has loaded its kernels."""
-    process = psutil.Process(server.pid)
-    while process.children() or process.cpu_percent(0.5) > 20:
+    while psutil.Process(server.pid).children() or is_busy(server):
         time.sleep(0.2)
 
 

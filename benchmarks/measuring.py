@@ -39,6 +39,10 @@ def memory_samples(pid=None, interval=0.003):
         watcher.join()
 
 
+def is_busy(server):
+    return psutil.Process(server.pid).cpu_percent(0.5) > 20
+
+
 def duration(seconds):
     scale, unit = (1, "s") if seconds >= 0.995 else (1e3, "ms") if seconds >= 0.000995 else (1e6, "µs")
     return f"{float(f'{seconds * scale:.2g}'):g} {unit}"
