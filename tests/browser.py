@@ -54,6 +54,12 @@ def running_app(command=(sys.executable, "-m", "streamlit", "run", "app.py"), cw
         server.wait()
 
 
+def lowest_edge(within):
+    """How far down the window the charts of a page, or of a part of it, reach."""
+    boxes = [chart.bounding_box() for chart in within.locator(".dial-chart").all()]
+    return max(box["y"] + box["height"] for box in boxes)
+
+
 class Reruns:
     """Follows a page's socket. Until a busy server starts the run it was asked for, the page itself looks idle."""
 

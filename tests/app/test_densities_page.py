@@ -7,16 +7,14 @@ import pytest
 
 import hmmcore as hc
 from tests.app.test_files_in_and_out import rerun
+from tests.browser import lowest_edge
 
 
 def test_the_opening_example_shares_one_screen_with_its_dial(visit):
     visitor = visit("/densities")
     assert visitor.sentence.startswith("M = ") and "the oracle's" in visitor.sentence
     board = visitor.page.locator(".dial").filter(has=visitor.page.get_by_label("Type a constant"))
-    charts = board.locator(".dial-chart").all()
-    assert len(charts) == 5 and all(
-        sum(chart.bounding_box()[side] for side in ("y", "height")) <= 768 for chart in charts
-    )
+    assert board.locator(".dial-chart").count() == 5 and lowest_edge(board) <= 768
 
 
 def test_an_upload_follows_the_drag_and_its_script_gives_the_same_model(visit, tmp_path):

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import hmmcore as hc
+from tests.browser import lowest_edge
 
 
 def retype(visitor, label, text):
@@ -22,8 +23,7 @@ def retype(visitor, label, text):
 )
 def test_charts_share_the_screen_and_follow_the_drag(visit, path, slider, chart):
     visitor = visit(path)
-    boxes = [each.bounding_box() for each in visitor.page.locator(".dial-chart").all()]
-    assert max(box["y"] + box["height"] for box in boxes) <= 768
+    assert lowest_edge(visitor.page) <= 768
     before = visitor.sentence, visitor.drawing(chart)
     visitor.drag(0.97, slider, release=False)
     assert visitor.sentence != before[0]

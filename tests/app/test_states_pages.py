@@ -7,13 +7,13 @@ import pytest
 
 import hmmcore as hc
 from pages.parts.hmm_prompts import INSPECT
+from tests.browser import lowest_edge
 
 
 def test_the_dial_moves_the_fit_and_inspect_takes_it_over(visit):
     visitor = visit("/states")
     assert visitor.sentence.startswith("K = 3") and "BIC 3" in visitor.text
-    for chart in visitor.page.locator(".dial-chart").all():
-        assert sum(chart.bounding_box()[side] for side in ("y", "height")) <= 768
+    assert lowest_edge(visitor.page) <= 768
     before = [visitor.drawing(title) for title in ("emits", "Transitions")]
     visitor.drag(0.01, release=False)
     assert visitor.sentence.startswith("K = 6")

@@ -6,7 +6,7 @@ import numpy as np
 
 import hmmcore as hc
 from pages.parts.tree_prompts import PROMPTS
-from tests.browser import ROOT
+from tests.browser import ROOT, lowest_edge
 
 
 def write(visitor, label, text):
@@ -24,8 +24,7 @@ def test_the_trie_follows_the_drag_and_explains_itself(visit):
     visitor = visit("/trees")
     assert visitor.sentence.startswith("7 leaves")
     assert "This is the true tree" in visitor.sentence
-    for chart in visitor.page.locator(".dial-chart").all():
-        assert sum(chart.bounding_box()[side] for side in ("y", "height")) <= 768
+    assert lowest_edge(visitor.page) <= 768
     visitor.page.locator('.dial-chart[aria-label="Selected tree"] .scatterlayer .point').first.hover(force=True)
     story = visitor.page.locator(".hovertext").text_content()
     assert "After any past" in story
